@@ -1,0 +1,4 @@
+library(testthat)
+library(lowtensor)
+
+test_check("lowtensor")
