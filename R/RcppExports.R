@@ -13,3 +13,15 @@ core_first_non_finite <- function(x, allow_missing) {
     .Call(`_lowtensor_core_first_non_finite`, x, allow_missing)
 }
 
+core_tucker_decompose <- function(x, rank, sweeps, tolerance, threads) {
+    .Call(`_lowtensor_core_tucker_decompose`, x, rank, sweeps, tolerance, threads)
+}
+
+core_tucker_expand <- function(parts, threads) {
+    .Call(`_lowtensor_core_tucker_expand`, parts, threads)
+}
+
+core_unfold <- function(x, mode) {
+    .Call(`_lowtensor_core_unfold`, x, mode)
+}
+

@@ -40,11 +40,50 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_tucker_decompose
+Rcpp::List core_tucker_decompose(const Rcpp::NumericVector& x, const Rcpp::IntegerVector& rank, int sweeps, double tolerance, int threads);
+RcppExport SEXP _lowtensor_core_tucker_decompose(SEXP xSEXP, SEXP rankSEXP, SEXP sweepsSEXP, SEXP toleranceSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rank(rankSEXP);
+    Rcpp::traits::input_parameter< int >::type sweeps(sweepsSEXP);
+    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_tucker_decompose(x, rank, sweeps, tolerance, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_tucker_expand
+Rcpp::NumericVector core_tucker_expand(const Rcpp::List& parts, int threads);
+RcppExport SEXP _lowtensor_core_tucker_expand(SEXP partsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_tucker_expand(parts, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_unfold
+Rcpp::NumericMatrix core_unfold(const Rcpp::NumericVector& x, int mode);
+RcppExport SEXP _lowtensor_core_unfold(SEXP xSEXP, SEXP modeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< int >::type mode(modeSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_unfold(x, mode));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_lowtensor_core_physical_memory", (DL_FUNC) &_lowtensor_core_physical_memory, 0},
     {"_lowtensor_core_limit_kernels", (DL_FUNC) &_lowtensor_core_limit_kernels, 1},
     {"_lowtensor_core_first_non_finite", (DL_FUNC) &_lowtensor_core_first_non_finite, 2},
+    {"_lowtensor_core_tucker_decompose", (DL_FUNC) &_lowtensor_core_tucker_decompose, 5},
+    {"_lowtensor_core_tucker_expand", (DL_FUNC) &_lowtensor_core_tucker_expand, 2},
+    {"_lowtensor_core_unfold", (DL_FUNC) &_lowtensor_core_unfold, 2},
     {NULL, NULL, 0}
 };
 
