@@ -8,7 +8,12 @@ reference_unfold <- function(x, mode) {
 
 # The Kronecker product in the order of a column-major array.
 reference_kronecker <- function(matrices) {
-  Reduce(function(inner, outer) kronecker(outer, inner), matrices)
+  Reduce(function(inner, outer) {
+    rows <- seq_len(nrow(inner) * nrow(outer)) - 1L
+    cols <- seq_len(ncol(inner) * ncol(outer)) - 1L
+    inner[rows %% nrow(inner) + 1L, cols %% ncol(inner) + 1L, drop = FALSE] *
+      outer[rows %/% nrow(inner) + 1L, cols %/% ncol(inner) + 1L, drop = FALSE]
+  }, matrices)
 }
 
 reference_expand <- function(core, factors) {
