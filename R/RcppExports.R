@@ -13,6 +13,18 @@ core_first_non_finite <- function(x, allow_missing) {
     .Call(`_lowtensor_core_first_non_finite`, x, allow_missing)
 }
 
+core_ssim <- function(x, y, rows, cols, range, threads) {
+    .Call(`_lowtensor_core_ssim`, x, y, rows, cols, range, threads)
+}
+
+core_tubal_product <- function(a, b, threads) {
+    .Call(`_lowtensor_core_tubal_product`, a, b, threads)
+}
+
+core_tubal_svd <- function(x, form, rank, tolerance, threads, progress) {
+    .Call(`_lowtensor_core_tubal_svd`, x, form, rank, tolerance, threads, progress)
+}
+
 core_tucker_decompose <- function(x, rank, sweeps, tolerance, threads) {
     .Call(`_lowtensor_core_tucker_decompose`, x, rank, sweeps, tolerance, threads)
 }

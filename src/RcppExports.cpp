@@ -40,6 +40,48 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_ssim
+std::vector<double> core_ssim(const Rcpp::NumericVector& x, const Rcpp::NumericVector& y, int rows, int cols, double range, int threads);
+RcppExport SEXP _lowtensor_core_ssim(SEXP xSEXP, SEXP ySEXP, SEXP rowsSEXP, SEXP colsSEXP, SEXP rangeSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type y(ySEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type cols(colsSEXP);
+    Rcpp::traits::input_parameter< double >::type range(rangeSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_ssim(x, y, rows, cols, range, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_tubal_product
+SEXP core_tubal_product(SEXP a, SEXP b, int threads);
+RcppExport SEXP _lowtensor_core_tubal_product(SEXP aSEXP, SEXP bSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type a(aSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type b(bSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_tubal_product(a, b, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_tubal_svd
+Rcpp::List core_tubal_svd(SEXP x, const std::string& form, int rank, double tolerance, int threads, SEXP progress);
+RcppExport SEXP _lowtensor_core_tubal_svd(SEXP xSEXP, SEXP formSEXP, SEXP rankSEXP, SEXP toleranceSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type form(formSEXP);
+    Rcpp::traits::input_parameter< int >::type rank(rankSEXP);
+    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_tubal_svd(x, form, rank, tolerance, threads, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_tucker_decompose
 Rcpp::List core_tucker_decompose(const Rcpp::NumericVector& x, const Rcpp::IntegerVector& rank, int sweeps, double tolerance, int threads);
 RcppExport SEXP _lowtensor_core_tucker_decompose(SEXP xSEXP, SEXP rankSEXP, SEXP sweepsSEXP, SEXP toleranceSEXP, SEXP threadsSEXP) {
@@ -81,6 +123,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lowtensor_core_physical_memory", (DL_FUNC) &_lowtensor_core_physical_memory, 0},
     {"_lowtensor_core_limit_kernels", (DL_FUNC) &_lowtensor_core_limit_kernels, 1},
     {"_lowtensor_core_first_non_finite", (DL_FUNC) &_lowtensor_core_first_non_finite, 2},
+    {"_lowtensor_core_ssim", (DL_FUNC) &_lowtensor_core_ssim, 6},
+    {"_lowtensor_core_tubal_product", (DL_FUNC) &_lowtensor_core_tubal_product, 3},
+    {"_lowtensor_core_tubal_svd", (DL_FUNC) &_lowtensor_core_tubal_svd, 6},
     {"_lowtensor_core_tucker_decompose", (DL_FUNC) &_lowtensor_core_tucker_decompose, 5},
     {"_lowtensor_core_tucker_expand", (DL_FUNC) &_lowtensor_core_tucker_expand, 2},
     {"_lowtensor_core_unfold", (DL_FUNC) &_lowtensor_core_unfold, 2},

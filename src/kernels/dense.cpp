@@ -2,7 +2,6 @@
 
 #include <Eigen/Eigenvalues>
 #include <Eigen/QR>
-#include <Eigen/SVD>
 #include <stdexcept>
 
 #include "kernels/eigen_map.h"
@@ -40,27 +39,9 @@ Eigenpairs<T> hermitian_eigen(const Matrix<T>& a) {
   return pairs;
 }
 
-template <class T>
-Svd<T> svd(const Matrix<T>& a, Vectors vectors) {
-  if (a.size() == 0) return {Matrix<T>(a.rows(), 0), {}, Matrix<T>(a.cols(), 0)};
-  unsigned options = 0;
-  if (vectors == Vectors::thin) options = Eigen::ComputeThinU | Eigen::ComputeThinV;
-  if (vectors == Vectors::full) options = Eigen::ComputeFullU | Eigen::ComputeFullV;
-  const Eigen::BDCSVD<EigenMatrix<T>> solver(finite_copy(a), options);
-  const auto& values = solver.singularValues();
-  Svd<T> parts{{}, {values.data(), values.data() + values.size()}, {}};
-  if (vectors != Vectors::none) {
-    parts.u = from_eigen(solver.matrixU());
-    parts.v = from_eigen(solver.matrixV());
-  }
-  return parts;
-}
-
 template Matrix<double> orthonormal_basis(const Matrix<double>&, Index);
 template Matrix<Complex> orthonormal_basis(const Matrix<Complex>&, Index);
 template Eigenpairs<double> hermitian_eigen(const Matrix<double>&);
 template Eigenpairs<Complex> hermitian_eigen(const Matrix<Complex>&);
-template Svd<double> svd(const Matrix<double>&, Vectors);
-template Svd<Complex> svd(const Matrix<Complex>&, Vectors);
 
 }  // namespace lowtensor

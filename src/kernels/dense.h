@@ -1,5 +1,6 @@
-// Factorisations that are safe inside threads. Eigen does the work, compiled here once for double
-// and Complex. For a large eigenproblem or SVD outside a parallel region, see lapack.h.
+// Factorisations that are safe inside threads. They rest on Eigen and on gemm.h, and are compiled
+// once, for double and Complex. For a large eigenproblem or SVD outside a parallel region, see
+// lapack.h.
 #pragma once
 
 #include "kernels/gemm.h"
@@ -54,6 +55,10 @@ Eigenpairs<T> hermitian_eigen(const Matrix<T>& a);
 
 template <class T>
 Svd<T> svd(const Matrix<T>& a, Vectors vectors = Vectors::thin);
+
+// The `rank` leading triplets, at most min(rows, cols). Much faster than svd() when they are few.
+template <class T>
+Svd<T> truncated_svd(const Matrix<T>& a, Index rank);
 
 // The pseudo-inverse from a thin SVD. Singular values up to `cutoff` count as zero.
 template <class T>

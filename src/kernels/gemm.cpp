@@ -253,7 +253,8 @@ void multiply_serially(const Operand<T>& a, const Operand<T>& b, View<T> c, R al
     }
   }
   // Read in place, a thin product follows one stream of memory for each step of depth.
-  const bool streams = parts<T> == 1 && !a.adjoint && c.cols <= 2 * tile_cols && c.rows > 256;
+  const bool streams =
+      parts<T> == 1 && !a.adjoint && c.cols <= 2 * tile_cols && c.rows * a.cols() > 100000;
   const Index most_depth = streams ? 16 : panel_depth / parts<T>;
   const Index most_rows = (streams ? 16 : 1) * panel_bytes / static_cast<Index>(sizeof(T));
   thread_local std::vector<R> buffer;
@@ -274,6 +275,33 @@ void multiply_serially(const Operand<T>& a, const Operand<T>& b, View<T> c, R al
   }
 }
 
+// A complex matrix times one vector, without packing: `a` is read as a real matrix of twice the
+// height, and multiplied by two real columns.
+void multiply_vector(const Operand<Complex>& a, const Operand<Complex>& b, View<Complex> c,
+                     double alpha, double beta, int threads) {
+  const View<const double> real(reinterpret_cast<const double*>(a.view.data), 2 * a.view.rows,
+                                a.view.cols, 2 * a.view.stride);
+  Matrix<double> right(a.adjoint ? real.rows : real.cols, 2);
+  for (Index k = 0; k < b.rows(); ++k) {
+    const Complex value = b(k, 0);
+    if (a.adjoint) {
+      right(2 * k, 0) = value.real();
+      right(2 * k + 1, 1) = -value.real();
+      right(2 * k + 1, 0) = right(2 * k, 1) = value.imag();
+    } else {
+      right(k, 0) = value.real();
+      right(k, 1) = value.imag();
+    }
+  }
+  const Matrix<double> sums = product(a.adjoint ? adjoint(real) : Operand(real), right, threads);
+  for (Index i = 0; i < c.rows; ++i) {
+    const Complex value = a.adjoint ? Complex(sums(i, 0), sums(i, 1))
+                                    : Complex(sums(2 * i, 0) - sums(2 * i + 1, 1),
+                                              sums(2 * i + 1, 0) + sums(2 * i, 1));
+    c(i, 0) = alpha * value + (beta != 0 ? beta * c(i, 0) : 0);
+  }
+}
+
 }  // namespace
 
 template <class T>
@@ -283,6 +311,9 @@ void gemm(Operand<T> a, Operand<T> b, View<T> c, double alpha, double beta, int 
     throw std::invalid_argument("The shapes in a matrix product do not agree.");
   }
   const Index depth = a.cols();
+  if constexpr (parts<T> == 2) {
+    if (c.cols == 1 && depth >= 32) return multiply_vector(a, b, c, alpha, beta, threads);
+  }
   const auto run = [&](Index row, Index col, Index height, Index width) {
     multiply_serially(block_of(a, row, 0, height, depth), block_of(b, 0, col, depth, width),
                       c.block(row, col, height, width), static_cast<RealOf<T>>(alpha),

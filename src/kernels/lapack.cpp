@@ -1,6 +1,7 @@
 #include "kernels/lapack.h"
 
-#include <RcppArmadillo/Light>
+#include <RcppArmadillo.h>
+
 #include <stdexcept>
 
 namespace lowtensor {

@@ -79,4 +79,9 @@ class Matrix {
   std::vector<T> values_;
 };
 
+template <class T>
+Matrix<T> leading_columns(const Matrix<T>& a, Index count) {
+  return Matrix<T>(a.view().columns(0, count));
+}
+
 }  // namespace lowtensor

@@ -13,7 +13,7 @@ namespace lowtensor {
 struct TubeTransform::Engine {
   virtual ~Engine() = default;
   // The most tubes that apply() takes.
-  virtual Index tile() const = 0;
+  virtual Index tile(Index length) const = 0;
   virtual void apply(View<const double> in, View<double> out, bool forward) const = 0;
 };
 
@@ -22,7 +22,10 @@ namespace {
 using Engine = TubeTransform::Engine;
 using Plan = std::unique_ptr<fftw_plan_s, decltype(&fftw_destroy_plan)>;
 
-constexpr Index fftw_tile = 32;
+constexpr Index least_tile = 4;
+
+// Long tubes go a few at a time, so that the working space stays near the size of the job.
+Index fftw_tile(Index length) { return length <= 512 ? 32 : least_tile; }
 
 // This thread's working space, aligned alike on every call, as FFTW's plans need.
 View<double> workspace(Index rows, Index cols) {
@@ -50,7 +53,7 @@ class MatrixEngine : public Engine {
       for (Index i = 0; i < inverse_.rows(); ++i) inverse_(i, j) = forward_(j, i);
     }
   }
-  Index tile() const override { return std::max<Index>(96, 3072 / forward_.rows() / 32 * 32); }
+  Index tile(Index length) const override { return std::max<Index>(96, 3072 / length / 32 * 32); }
   void apply(View<const double> in, View<double> out, bool forward) const override {
     if (in.data == out.data) {
       const View<double> copy = workspace(in.rows, in.cols);
@@ -75,23 +78,30 @@ struct SeparatePairs {
     const Index n = in.cols;
     const double single = 1 / std::sqrt(static_cast<double>(n));
     const double paired = single / std::sqrt(2.0);
-    scale(in.column(0), single, out.column(0));
-    for (Index k = 1; 2 * k < n; ++k) {
-      mix(in.column(Forward ? k : 2 * k - 1), in.column(Forward ? n - k : 2 * k), paired,
-          out.column(Forward ? 2 * k - 1 : k), out.column(Forward ? 2 * k : n - k));
-    }
-    if (n % 2 == 0) {
-      scale(in.column(Forward ? n / 2 : n - 1), single, out.column(Forward ? n - 1 : n / 2));
+    for (Index k = 0; 2 * k <= n; ++k) {
+      const Index packed = std::max<Index>(2 * k - 1, 0);
+      const double* from = in.column(Forward ? k : packed);
+      double* to = out.column(Forward ? packed : k);
+      if (k == 0 || 2 * k == n) {
+        for (Index i = 0; i < in.rows; i += least_tile) scale(from + i, single, to + i);
+        continue;
+      }
+      const double* from_partner = in.column(Forward ? n - k : 2 * k);
+      double* to_partner = out.column(Forward ? 2 * k : n - k);
+      for (Index i = 0; i < in.rows; i += least_tile) {
+        mix(from + i, from_partner + i, paired, to + i, to_partner + i);
+      }
     }
   }
   LOWTENSOR_INLINE static void scale(const double* __restrict in, double factor,
                                      double* __restrict out) {
-    for (Index i = 0; i < fftw_tile; ++i) out[i] = in[i] * factor;
+    for (Index i = 0; i < least_tile; ++i) out[i] = in[i] * factor;
   }
   LOWTENSOR_INLINE static void mix(const double* __restrict p, const double* __restrict q,
                                    double factor, double* __restrict first,
                                    double* __restrict second) {
-    for (Index i = 0; i < fftw_tile; i += 2) {
+    LOWTENSOR_UNROLL
+    for (Index i = 0; i < least_tile; i += 2) {
       first[i] = (Forward ? p[i] + q[i] : p[i] - q[i + 1]) * factor;
       first[i + 1] = (Forward ? p[i + 1] + q[i + 1] : p[i + 1] + q[i]) * factor;
       second[i] = (Forward ? p[i + 1] - q[i + 1] : p[i] + q[i + 1]) * factor;
@@ -105,7 +115,7 @@ struct Tiles {
   View<double> source;
   View<double> target;
   explicit Tiles(Index length) {
-    const View<double> both = workspace(fftw_tile, 2 * length);
+    const View<double> both = workspace(fftw_tile(length), 2 * length);
     source = both.columns(0, length);
     target = both.columns(length, length);
   }
@@ -117,10 +127,10 @@ class FourierEngine : public Engine {
  public:
   explicit FourierEngine(int length)
       : forward_(plan(length, FFTW_FORWARD)), inverse_(plan(length, FFTW_BACKWARD)) {}
-  Index tile() const override { return fftw_tile; }
+  Index tile(Index length) const override { return fftw_tile(length); }
   void apply(View<const double> in, View<double> out, bool forward) const override {
     const Tiles tiles(in.cols);
-    const bool whole = in.rows == fftw_tile;
+    const bool whole = in.rows == tiles.source.rows;
     if (forward) {
       copy_padded(in, tiles.source);
       fftw_execute_dft(forward_.get(), tiles.complex_source(), tiles.complex_target());
@@ -136,7 +146,7 @@ class FourierEngine : public Engine {
 
  private:
   static Plan plan(int length, int sign) {
-    constexpr int pairs = fftw_tile / 2;
+    const int pairs = static_cast<int>(fftw_tile(length) / 2);
     const Tiles tiles(length);
     return {fftw_plan_many_dft(1, &length, pairs, tiles.complex_source(), nullptr, pairs, 1,
                                tiles.complex_target(), nullptr, pairs, 1, sign, FFTW_ESTIMATE),
@@ -150,7 +160,7 @@ class CosineEngine : public Engine {
  public:
   explicit CosineEngine(int length)
       : forward_(plan(length, FFTW_REDFT10)), inverse_(plan(length, FFTW_REDFT01)) {}
-  Index tile() const override { return fftw_tile; }
+  Index tile(Index length) const override { return fftw_tile(length); }
   void apply(View<const double> in, View<double> out, bool forward) const override {
     const Tiles tiles(in.cols);
     copy_padded(in, tiles.source);
@@ -165,8 +175,9 @@ class CosineEngine : public Engine {
  private:
   static Plan plan(int length, fftw_r2r_kind kind) {
     const Tiles tiles(length);
-    return {fftw_plan_many_r2r(1, &length, fftw_tile, tiles.source.data, nullptr, fftw_tile, 1,
-                               tiles.target.data, nullptr, fftw_tile, 1, &kind, FFTW_ESTIMATE),
+    const int count = static_cast<int>(fftw_tile(length));
+    return {fftw_plan_many_r2r(1, &length, count, tiles.source.data, nullptr, count, 1,
+                               tiles.target.data, nullptr, count, 1, &kind, FFTW_ESTIMATE),
             fftw_destroy_plan};
   }
   Plan forward_;
@@ -188,9 +199,9 @@ std::shared_ptr<const Engine> fastest_engine(Index length, Index longest) {
   auto fast = std::make_shared<const FastEngine>(static_cast<int>(length));
   if (length > (has_large_prime_factor(length) ? 256 : longest)) return fast;
   Matrix<double> basis = Matrix<double>::identity(length);
-  for (Index first = 0; first < length; first += fftw_tile) {
-    const View<double> rows =
-        basis.view().block(first, 0, std::min(fftw_tile, length - first), length);
+  const Index tile = fftw_tile(length);
+  for (Index first = 0; first < length; first += tile) {
+    const View<double> rows = basis.view().block(first, 0, std::min(tile, length - first), length);
     fast->apply(rows, rows, true);
   }
   return std::make_shared<const MatrixEngine>(std::move(basis));
@@ -236,7 +247,7 @@ void TubeTransform::apply(View<const double> in, View<double> out, bool forward,
   if (in.cols != length_ || out.cols != length_ || in.rows != out.rows) {
     throw std::invalid_argument("The tubes do not have the transform's length.");
   }
-  const Index tile = engine_->tile();
+  const Index tile = engine_->tile(length_);
   const auto run = [&](Index task, int /*worker*/) {
     const Index first = task * tile;
     const Index count = std::min(tile, in.rows - first);
