@@ -10,6 +10,20 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// core_draw_entries
+Rcpp::IntegerMatrix core_draw_entries(const std::vector<int>& dim, const std::vector<int>& rows, const std::vector<int>& cols, const std::vector<double>& prob);
+RcppExport SEXP _lowtensor_core_draw_entries(SEXP dimSEXP, SEXP rowsSEXP, SEXP colsSEXP, SEXP probSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::RNGScope rcpp_rngScope_gen;
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type dim(dimSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type cols(colsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type prob(probSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_draw_entries(dim, rows, cols, prob));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_physical_memory
 double core_physical_memory();
 RcppExport SEXP _lowtensor_core_physical_memory() {
@@ -52,6 +66,72 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< double >::type range(rangeSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
     rcpp_result_gen = Rcpp::wrap(core_ssim(x, y, rows, cols, range, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_observed_entries
+Rcpp::List core_observed_entries(SEXP x, const Rcpp::IntegerVector& dim);
+RcppExport SEXP _lowtensor_core_observed_entries(SEXP xSEXP, SEXP dimSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type dim(dimSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_observed_entries(x, dim));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_first_outside
+int core_first_outside(const Rcpp::IntegerMatrix& index, const Rcpp::IntegerVector& dim);
+RcppExport SEXP _lowtensor_core_first_outside(SEXP indexSEXP, SEXP dimSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type index(indexSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type dim(dimSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_first_outside(index, dim));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_slice_counts
+Rcpp::List core_slice_counts(const Rcpp::IntegerMatrix& index, const Rcpp::IntegerVector& dim);
+RcppExport SEXP _lowtensor_core_slice_counts(SEXP indexSEXP, SEXP dimSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type index(indexSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type dim(dimSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_slice_counts(index, dim));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_tightest_cross
+Rcpp::List core_tightest_cross(const Rcpp::List& view, int mode);
+RcppExport SEXP _lowtensor_core_tightest_cross(SEXP viewSEXP, SEXP modeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type view(viewSEXP);
+    Rcpp::traits::input_parameter< int >::type mode(modeSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_tightest_cross(view, mode));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_mean_and_spread
+std::vector<double> core_mean_and_spread(const Rcpp::NumericVector& values);
+RcppExport SEXP _lowtensor_core_mean_and_spread(SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_mean_and_spread(values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_additive_effects
+Rcpp::List core_additive_effects(const Rcpp::List& view, double centre, const std::vector<double>& shrinkage);
+RcppExport SEXP _lowtensor_core_additive_effects(SEXP viewSEXP, SEXP centreSEXP, SEXP shrinkageSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type view(viewSEXP);
+    Rcpp::traits::input_parameter< double >::type centre(centreSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type shrinkage(shrinkageSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_additive_effects(view, centre, shrinkage));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -120,10 +200,17 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_lowtensor_core_draw_entries", (DL_FUNC) &_lowtensor_core_draw_entries, 4},
     {"_lowtensor_core_physical_memory", (DL_FUNC) &_lowtensor_core_physical_memory, 0},
     {"_lowtensor_core_limit_kernels", (DL_FUNC) &_lowtensor_core_limit_kernels, 1},
     {"_lowtensor_core_first_non_finite", (DL_FUNC) &_lowtensor_core_first_non_finite, 2},
     {"_lowtensor_core_ssim", (DL_FUNC) &_lowtensor_core_ssim, 6},
+    {"_lowtensor_core_observed_entries", (DL_FUNC) &_lowtensor_core_observed_entries, 2},
+    {"_lowtensor_core_first_outside", (DL_FUNC) &_lowtensor_core_first_outside, 2},
+    {"_lowtensor_core_slice_counts", (DL_FUNC) &_lowtensor_core_slice_counts, 2},
+    {"_lowtensor_core_tightest_cross", (DL_FUNC) &_lowtensor_core_tightest_cross, 2},
+    {"_lowtensor_core_mean_and_spread", (DL_FUNC) &_lowtensor_core_mean_and_spread, 1},
+    {"_lowtensor_core_additive_effects", (DL_FUNC) &_lowtensor_core_additive_effects, 3},
     {"_lowtensor_core_tubal_product", (DL_FUNC) &_lowtensor_core_tubal_product, 3},
     {"_lowtensor_core_tubal_svd", (DL_FUNC) &_lowtensor_core_tubal_svd, 6},
     {"_lowtensor_core_tucker_decompose", (DL_FUNC) &_lowtensor_core_tucker_decompose, 5},

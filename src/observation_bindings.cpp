@@ -1,0 +1,135 @@
+#include "observation_bindings.h"
+
+#include <climits>
+#include <cmath>
+#include <stdexcept>
+
+using namespace lowtensor;
+
+namespace {
+
+bool is_seen(double value) { return !std::isnan(value); }
+bool is_seen(int value) { return value != NA_INTEGER; }
+
+template <class T>
+Rcpp::List observed_entries(const T* x, Index size, const Rcpp::IntegerVector& dim) {
+  const Index count = std::count_if(x, x + size, [](T value) { return is_seen(value); });
+  if (count > INT_MAX) throw std::invalid_argument("At most 2^31 - 1 entries can be observed.");
+  const int order = static_cast<int>(dim.size());
+  Rcpp::IntegerMatrix index = Rcpp::no_init(static_cast<int>(count), order);
+  Rcpp::NumericVector values = Rcpp::no_init(count);
+  int* positions = index.begin();
+  double* kept = values.begin();
+  const int height = dim[0];
+  Index next = 0;
+  for (Index fibre = 0; fibre < size / height; ++fibre, x += height) {
+    const Index first = next;
+    // Writing before testing avoids a branch that random gaps would defeat.
+    for (int i = 0; i < height && next < count; ++i) {
+      positions[next] = i + 1;
+      kept[next] = x[i];
+      next += is_seen(x[i]);
+    }
+    Index rest = fibre;
+    for (int mode = 1; mode < order; rest /= dim[mode++]) {
+      std::fill_n(positions + mode * count + first, next - first, rest % dim[mode] + 1);
+    }
+  }
+  return Rcpp::List::create(Rcpp::Named("index") = index, Rcpp::Named("values") = values);
+}
+
+Split split_of(const Rcpp::IntegerVector& slices, Index size) {
+  std::vector<Index> members(slices.begin(), slices.end());
+  for (Index& member : members) --member;
+  return {members, size};
+}
+
+Rcpp::IntegerVector inside_of(const Split& split) {
+  Rcpp::IntegerVector slices(split.inside.begin(), split.inside.end());
+  for (int& slice : slices) ++slice;
+  return slices;
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_observed_entries(SEXP x, const Rcpp::IntegerVector& dim) {
+  if (TYPEOF(x) == REALSXP) return observed_entries(REAL(x), Rf_xlength(x), dim);
+  return observed_entries(INTEGER(x), Rf_xlength(x), dim);
+}
+
+// The row of `index` that holds the first position outside `dim`, or 0.
+// [[Rcpp::export(rng = false)]]
+int core_first_outside(const Rcpp::IntegerMatrix& index, const Rcpp::IntegerVector& dim) {
+  const Index count = index.nrow();
+  for (int mode = 0; mode < index.ncol(); ++mode) {
+    const int* column = index.begin() + mode * count;
+    const int size = dim.at(mode);
+    const int* found =
+        std::find_if(column, column + count, [size](int at) { return at < 1 || at > size; });
+    if (found != column + count) return static_cast<int>(found - column) + 1;
+  }
+  return 0;
+}
+
+Observed lowtensor::positions_of(SEXP index, const Rcpp::IntegerVector& dim) {
+  if (TYPEOF(index) != INTSXP || !Rf_isMatrix(index) || Rf_ncols(index) != 3 || dim.size() != 3 ||
+      *std::min_element(dim.begin(), dim.end()) < 1 || core_first_outside(index, dim) != 0) {
+    throw std::invalid_argument("The index does not lie within the array.");
+  }
+  return {INTEGER(index), nullptr, Rf_nrows(index), dim[0], dim[1], dim[2]};
+}
+
+Observed lowtensor::observed_of(const Rcpp::List& view) {
+  Observed observed = positions_of(view["index"], view["dim"]);
+  SEXP values = view["values"];
+  if (TYPEOF(values) != REALSXP || Rf_xlength(values) != observed.count) {
+    throw std::invalid_argument("The observations need one value for each entry.");
+  }
+  observed.values = REAL(values);
+  return observed;
+}
+
+Cross lowtensor::cross_of(const Rcpp::List& view, const Observed& observed) {
+  return {split_of(view["rows"], observed.rows), split_of(view["cols"], observed.cols)};
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_slice_counts(const Rcpp::IntegerMatrix& index, const Rcpp::IntegerVector& dim) {
+  if (core_first_outside(index, dim) != 0) throw std::invalid_argument("The index is damaged.");
+  Rcpp::List counts(index.ncol());
+  for (int mode = 0; mode < index.ncol(); ++mode) {
+    const Index count = index.nrow();
+    counts[mode] = slice_counts({index.begin() + mode * count, nullptr, count, dim[mode]}, 0);
+  }
+  return counts;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_tightest_cross(const Rcpp::List& view, int mode) {
+  const Cross cross = tightest_cross(observed_of(view), mode - 1);
+  return Rcpp::List::create(Rcpp::Named("rows") = inside_of(cross.rows),
+                            Rcpp::Named("cols") = inside_of(cross.cols));
+}
+
+// The mean of some values, and their root mean square deviation, with no copy and no overflow.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> core_mean_and_spread(const Rcpp::NumericVector& values) {
+  double largest = 0;
+  for (const double value : values) largest = std::max(largest, std::abs(value));
+  if (largest == 0) return {0, 0};
+  const double unit = 1 / std::max(largest, 1e-300);
+  const double count = values.size();
+  double mean = 0;
+  for (const double value : values) mean += value * unit;
+  mean /= count;
+  double squares = 0;
+  for (const double value : values) squares += (value * unit - mean) * (value * unit - mean);
+  return {mean / unit, std::sqrt(squares / count) / unit};
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_additive_effects(const Rcpp::List& view, double centre,
+                                 const std::vector<double>& shrinkage) {
+  return Rcpp::wrap(additive_effects(observed_of(view), centre, shrinkage));
+}
