@@ -135,6 +135,183 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_add_rows
+Rcpp::List core_add_rows(const Rcpp::List& sums, const Rcpp::List& blocks, const Rcpp::List& model, const Rcpp::List& frame, const std::string& family, const Rcpp::List& leverage, int first_cluster, int threads);
+RcppExport SEXP _lowtensor_core_add_rows(SEXP sumsSEXP, SEXP blocksSEXP, SEXP modelSEXP, SEXP frameSEXP, SEXP familySEXP, SEXP leverageSEXP, SEXP first_clusterSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sums(sumsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type family(familySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type leverage(leverageSEXP);
+    Rcpp::traits::input_parameter< int >::type first_cluster(first_clusterSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_add_rows(sums, blocks, model, frame, family, leverage, first_cluster, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_add_moments
+Rcpp::List core_add_moments(const Rcpp::List& moments, const Rcpp::List& blocks, const Rcpp::NumericVector& residuals, const Rcpp::List& model, const Rcpp::List& frame, int first_cluster, int threads);
+RcppExport SEXP _lowtensor_core_add_moments(SEXP momentsSEXP, SEXP blocksSEXP, SEXP residualsSEXP, SEXP modelSEXP, SEXP frameSEXP, SEXP first_clusterSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type moments(momentsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type residuals(residualsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< int >::type first_cluster(first_clusterSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_add_moments(moments, blocks, residuals, model, frame, first_cluster, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_moment_sums
+Rcpp::List core_moment_sums(const Rcpp::List& moments, const Rcpp::List& model, int threads);
+RcppExport SEXP _lowtensor_core_moment_sums(SEXP momentsSEXP, SEXP modelSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type moments(momentsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_moment_sums(moments, model, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_open_moments
+Rcpp::NumericMatrix core_open_moments(const Rcpp::NumericMatrix& moments, const Rcpp::List& model, bool square, int threads);
+RcppExport SEXP _lowtensor_core_open_moments(SEXP momentsSEXP, SEXP modelSEXP, SEXP squareSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type moments(momentsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< bool >::type square(squareSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_open_moments(moments, model, square, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_frame
+Rcpp::List core_frame(const Rcpp::List& blocks, const Rcpp::IntegerVector& dim, bool centre, int threads);
+RcppExport SEXP _lowtensor_core_frame(SEXP blocksSEXP, SEXP dimSEXP, SEXP centreSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type dim(dimSEXP);
+    Rcpp::traits::input_parameter< bool >::type centre(centreSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_frame(blocks, dim, centre, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_gradients
+Rcpp::NumericMatrix core_gradients(const Rcpp::List& blocks, const Rcpp::List& point, int extra, int threads);
+RcppExport SEXP _lowtensor_core_gradients(SEXP blocksSEXP, SEXP pointSEXP, SEXP extraSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type point(pointSEXP);
+    Rcpp::traits::input_parameter< int >::type extra(extraSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_gradients(blocks, point, extra, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_gather
+Rcpp::NumericVector core_gather(const Rcpp::List& blocks, int entries);
+RcppExport SEXP _lowtensor_core_gather(SEXP blocksSEXP, SEXP entriesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
+    Rcpp::traits::input_parameter< int >::type entries(entriesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_gather(blocks, entries));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_finite_rows
+Rcpp::LogicalVector core_finite_rows(const Rcpp::List& blocks, int entries, int threads);
+RcppExport SEXP _lowtensor_core_finite_rows(SEXP blocksSEXP, SEXP entriesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
+    Rcpp::traits::input_parameter< int >::type entries(entriesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_finite_rows(blocks, entries, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_step
+Rcpp::List core_step(const Rcpp::List& point, const Rcpp::List& frame, double bend, double damping, int threads);
+RcppExport SEXP _lowtensor_core_step(SEXP pointSEXP, SEXP frameSEXP, SEXP bendSEXP, SEXP dampingSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type point(pointSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< double >::type bend(bendSEXP);
+    Rcpp::traits::input_parameter< double >::type damping(dampingSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_step(point, frame, bend, damping, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_inverse_gram
+Rcpp::NumericMatrix core_inverse_gram(const Rcpp::List& point, const Rcpp::List& frame, int threads);
+RcppExport SEXP _lowtensor_core_inverse_gram(SEXP pointSEXP, SEXP frameSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type point(pointSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_inverse_gram(point, frame, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_quality
+Rcpp::List core_quality(const Rcpp::List& point, const Rcpp::List& frame, double bend, double least_noise, int threads);
+RcppExport SEXP _lowtensor_core_quality(SEXP pointSEXP, SEXP frameSEXP, SEXP bendSEXP, SEXP least_noiseSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type point(pointSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< double >::type bend(bendSEXP);
+    Rcpp::traits::input_parameter< double >::type least_noise(least_noiseSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_quality(point, frame, bend, least_noise, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_covariance
+Rcpp::List core_covariance(const Rcpp::List& point, const Rcpp::List& frame, double bend, double dispersion, int threads);
+RcppExport SEXP _lowtensor_core_covariance(SEXP pointSEXP, SEXP frameSEXP, SEXP bendSEXP, SEXP dispersionSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type point(pointSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< double >::type bend(bendSEXP);
+    Rcpp::traits::input_parameter< double >::type dispersion(dispersionSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_covariance(point, frame, bend, dispersion, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_resize
+Rcpp::List core_resize(const Rcpp::List& model, const Rcpp::List& sums, const Rcpp::List& frame, const Rcpp::IntegerVector& keep, const Rcpp::IntegerVector& rank, double weight, int threads);
+RcppExport SEXP _lowtensor_core_resize(SEXP modelSEXP, SEXP sumsSEXP, SEXP frameSEXP, SEXP keepSEXP, SEXP rankSEXP, SEXP weightSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sums(sumsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type keep(keepSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rank(rankSEXP);
+    Rcpp::traits::input_parameter< double >::type weight(weightSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_resize(model, sums, frame, keep, rank, weight, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_tubal_product
 SEXP core_tubal_product(SEXP a, SEXP b, int threads);
 RcppExport SEXP _lowtensor_core_tubal_product(SEXP aSEXP, SEXP bSEXP, SEXP threadsSEXP) {
@@ -211,6 +388,19 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lowtensor_core_tightest_cross", (DL_FUNC) &_lowtensor_core_tightest_cross, 2},
     {"_lowtensor_core_mean_and_spread", (DL_FUNC) &_lowtensor_core_mean_and_spread, 1},
     {"_lowtensor_core_additive_effects", (DL_FUNC) &_lowtensor_core_additive_effects, 3},
+    {"_lowtensor_core_add_rows", (DL_FUNC) &_lowtensor_core_add_rows, 8},
+    {"_lowtensor_core_add_moments", (DL_FUNC) &_lowtensor_core_add_moments, 7},
+    {"_lowtensor_core_moment_sums", (DL_FUNC) &_lowtensor_core_moment_sums, 3},
+    {"_lowtensor_core_open_moments", (DL_FUNC) &_lowtensor_core_open_moments, 4},
+    {"_lowtensor_core_frame", (DL_FUNC) &_lowtensor_core_frame, 4},
+    {"_lowtensor_core_gradients", (DL_FUNC) &_lowtensor_core_gradients, 4},
+    {"_lowtensor_core_gather", (DL_FUNC) &_lowtensor_core_gather, 2},
+    {"_lowtensor_core_finite_rows", (DL_FUNC) &_lowtensor_core_finite_rows, 3},
+    {"_lowtensor_core_step", (DL_FUNC) &_lowtensor_core_step, 5},
+    {"_lowtensor_core_inverse_gram", (DL_FUNC) &_lowtensor_core_inverse_gram, 3},
+    {"_lowtensor_core_quality", (DL_FUNC) &_lowtensor_core_quality, 5},
+    {"_lowtensor_core_covariance", (DL_FUNC) &_lowtensor_core_covariance, 5},
+    {"_lowtensor_core_resize", (DL_FUNC) &_lowtensor_core_resize, 7},
     {"_lowtensor_core_tubal_product", (DL_FUNC) &_lowtensor_core_tubal_product, 3},
     {"_lowtensor_core_tubal_svd", (DL_FUNC) &_lowtensor_core_tubal_svd, 6},
     {"_lowtensor_core_tucker_decompose", (DL_FUNC) &_lowtensor_core_tucker_decompose, 5},

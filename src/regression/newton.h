@@ -1,0 +1,51 @@
+// The quadratic approximation of the deviance in a chart, and the step that it gives.
+#pragma once
+
+#include "regression/pass.h"
+#include "regression/residual.h"
+
+namespace lowtensor {
+
+// A model with its sums, in open coordinates. The penalty is `ridge` times the squared norm of the
+// coefficient in the metric.
+struct Local {
+  Model model;
+  Metric metric;
+  View<const double> score;
+  View<const double> gram;
+  View<const double> meat;
+  ResidualTensor residual;
+  double ridge = 0;
+  int threads = 1;
+
+  Chart chart() const { return {model.point, metric, static_cast<Index>(model.scalars.size())}; }
+  // The score of the penalised deviance, in a chart.
+  Matrix<double> penalised_score(const Chart& chart) const;
+  // K, in a chart: the Hessian of half the deviance is the gram less K.
+  Matrix<double> bend(const Chart& chart) const;
+};
+
+double largest_diagonal(const Matrix<double>& square);
+
+// Adds `value` to the first `count` entries of the diagonal.
+void add_to_diagonal(Matrix<double>& square, double value, Index count);
+
+// The Cholesky factor of a positive semi-definite matrix, plus the least multiple of the identity
+// (`floor` or more) that lets it be found.
+Matrix<double> safe_cholesky(const Matrix<double>& square, double floor, int threads);
+
+// Ritz pairs of L^-1 K L'^-1 in the Krylov space of `start`, where `factor` is L.
+Eigenpairs<double> relative_bend(const Matrix<double>& factor, const Matrix<double>& bend,
+                                 const Matrix<double>& start, Index steps);
+
+struct Step {
+  Model model;
+  Matrix<double> change;  // in open coordinates
+  double decrement = 0;   // the fall in penalised deviance that is expected
+};
+
+// A Levenberg-Marquardt step, with `damping` as a share of the gram's mean diagonal. It is
+// Newton's if the residual tensor is known, and otherwise Gauss-Newton's.
+Step take_step(const Local& local, double damping);
+
+}  // namespace lowtensor

@@ -1,0 +1,74 @@
+// Bindings that work on a model and its sums. A `point` is a list of model, sums and ridge.
+#include "regression/information.h"
+#include "regression_conversions.h"
+
+using namespace lowtensor;
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_step(const Rcpp::List& point, const Rcpp::List& frame, double bend, double damping,
+                     int threads) {
+  const Step step = take_step(local_of(point, frame, bend, threads), damping);
+  return Rcpp::List::create(Rcpp::Named("model") = to_r(step.model),
+                            Rcpp::Named("change") = to_r(step.change),
+                            Rcpp::Named("decrement") = step.decrement);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix core_inverse_gram(const Rcpp::List& point, const Rcpp::List& frame,
+                                      int threads) {
+  const Local local = local_of(point, frame, 0, threads);
+  return to_r(Information(local).open_inverse());
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_quality(const Rcpp::List& point, const Rcpp::List& frame, double bend,
+                        double least_noise, int threads) {
+  const Local local = local_of(point, frame, bend, threads);
+  require(local.meat.data != nullptr, "meat");
+  const Quality quality = Information(local).quality(least_noise);
+  std::vector<int> supported;
+  for (const auto& mode : quality.strengths) {
+    const auto last = std::find_if(mode.rbegin(), mode.rend(),
+                                   [](double strength) { return strength > supported_strength; });
+    supported.push_back(static_cast<int>(mode.rend() - last));
+  }
+  using Rcpp::Named;
+  return Rcpp::List::create(
+      Named("noise") = quality.noise, Named("free") = quality.free,
+      Named("surprise") = quality.surprise, Named("curvature") = quality.curvature,
+      Named("spread") = quality.spread, Named("misfit") = quality.misfit,
+      Named("strengths") = quality.strengths, Named("supported") = supported);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_covariance(const Rcpp::List& point, const Rcpp::List& frame, double bend,
+                           double dispersion, int threads) {
+  const Local local = local_of(point, frame, bend, threads);
+  require(local.meat.data != nullptr, "meat");
+  const Covariance covariance = Information(local).covariance(dispersion);
+  return Rcpp::List::create(Rcpp::Named("covariance") = to_r(covariance.matrix),
+                            Rcpp::Named("unidentified") = to_r(covariance.unidentified));
+}
+
+// The residual tensor of `sums` is divided by `weight`. The gain is over the noise level.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_resize(const Rcpp::List& model, const Rcpp::List& sums, const Rcpp::List& frame,
+                       const Rcpp::IntegerVector& keep, const Rcpp::IntegerVector& rank,
+                       double weight, int threads) {
+  constexpr double first_step = 0.01;  // only its direction matters to the next step
+  Model parts = model_of(model);
+  const Shape dim = parts.point.dim();
+  const Shape kept(keep.begin(), keep.end());
+  const Shape target = shape_of(rank);
+  const ResidualTensor residual = residual_of(sums, dim, 1 / weight);
+  require(kept.size() == dim.size() && target.size() == dim.size(), "rank");
+  for (Index k = 0; k < order_of(dim); ++k) {
+    require(kept[k] >= 0 && kept[k] <= std::min(target[k], parts.point.rank()[k]), "rank");
+    require(target[k] <= dim[k] && (kept[k] == target[k] || residual.values != nullptr), "rank");
+  }
+  Resized resized = resize_rank(parts.point, metric_of(frame, dim), kept, target, residual,
+                                first_step, make_execution(threads));
+  parts.point = std::move(resized.point);
+  return Rcpp::List::create(Rcpp::Named("model") = to_r(parts),
+                            Rcpp::Named("gain") = resized.gain / noise_level(dim, target));
+}
