@@ -26,6 +26,7 @@ tubal_rank(x)
 }
 \seealso{
 Other t-product algebra: 
+\code{\link{tubal_cur}()},
 \code{\link{tubal_product}()},
 \code{\link{tubal_rank}()},
 \code{\link{tubal_svd}()}

@@ -45,6 +45,7 @@ Kilmer and Martin, \emph{Factorization Strategies for Third-Order Tensors}.
 \seealso{
 Other t-product algebra: 
 \code{\link{simulate_tubal}()},
+\code{\link{tubal_cur}()},
 \code{\link{tubal_rank}()},
 \code{\link{tubal_svd}()}
 }

@@ -59,6 +59,7 @@ tubal_coherence(x)
 \seealso{
 Other t-product algebra: 
 \code{\link{simulate_tubal}()},
+\code{\link{tubal_cur}()},
 \code{\link{tubal_product}()},
 \code{\link{tubal_svd}()}
 }

@@ -49,6 +49,7 @@ Kilmer and Martin, \emph{Factorization Strategies for Third-Order Tensors}.
 \seealso{
 Other t-product algebra: 
 \code{\link{simulate_tubal}()},
+\code{\link{tubal_cur}()},
 \code{\link{tubal_product}()},
 \code{\link{tubal_rank}()}
 }
