@@ -56,8 +56,9 @@ clean_text_keys <- function(text, name) {
     )
   }
   text <- replace(enc2utf8(text), is_blank(text), NA)
-  folded <- tolower(gsub("[\\h\\v]", "", text, perl = TRUE))
-  refuse_twins(text, folded, name, "differ only in case or spaces")
+  folded <- utf8::utf8_normalize(text, map_case = TRUE, map_compat = TRUE, remove_ignorable = TRUE)
+  folded <- gsub("[\\h\\v]|[.]$", "", folded, perl = TRUE)
+  refuse_twins(text, folded, name, "differ only in case or spaces, a full stop or Unicode form")
   trimws(text, whitespace = "[\\h\\v]")
 }
 

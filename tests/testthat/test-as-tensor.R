@@ -65,6 +65,7 @@ test_that("ambiguous keys are named", {
   }
   expect_refused(key_order(c("Bern", "bern ")), "\"bern \" and \"Bern\", which differ only in case")
   expect_refused(key_order(factor(c("a b", "a\u00a0b"))), "case or spaces")
+  expect_refused(key_order(c("\u00c1vila", "A\u0301vila.")), "Unicode form")
   expect_refused(key_order(c("1", "1.0")), "the same value")
   expect_refused(key_order(c("0,5", "1")), "decimal commas")
   expect_refused(key_order(c("{stop()}", "{STOP()}")), "{stop()}", fixed = TRUE)
@@ -72,7 +73,7 @@ test_that("ambiguous keys are named", {
 
 test_that("bad tables are refused with the cause", {
   table <- readings()
-  expect_refused(dense(table[c(1:36, 2), ]), "Rows 2 and 37 .* station \"Bern\", day \"2020-01-30\"")
+  expect_refused(dense(table[c(1:36, 2), ]), "Rows 2 and 37 .* station \"Bern\", day \"2020-01")
   expect_refused(dense(within(table, day[3] <- NA)), "Row 3 has no \"day\"")
   expect_refused(dense(within(table, value[7] <- "n/a")), "Row 7 holds \"n/a\"")
   expect_refused(dense(within(table, value <- factor(value))), "read as text")

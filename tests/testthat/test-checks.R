@@ -43,10 +43,15 @@ test_that("the memory limit can be set", {
 })
 
 test_that("progress shows only when it is wanted", {
-  withr::local_options(cli.progress_show_after = 0, cli.dynamic = FALSE)
-  expect_silent(tubal_svd(diag(3)))
+  bars_opened <- function() {
+    before <- cli::cli_progress_num()
+    new_progress("Working")(0.5)
+    cli::cli_progress_num() - before
+  }
+  withr::local_options(knitr.in.progress = TRUE, lowtensor.progress = NULL)
+  expect_equal(bars_opened(), 0)
   withr::local_options(lowtensor.progress = TRUE)
-  expect_match(capture_messages(tubal_svd(diag(3))), "Decomposing", all = FALSE)
+  expect_equal(bars_opened(), 1)
 })
 
 test_that("a forked child works after its parent has used threads", {
