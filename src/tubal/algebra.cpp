@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include "kernels/lapack.h"
+
 namespace lowtensor {
 namespace {
 
@@ -30,8 +32,20 @@ Matrix<Complex> as_complex(const Matrix<double>& real) {
   return result;
 }
 
+// On slices this large, LAPACK one slice at a time beats the threads' own routine.
+bool suits_lapack(Index rows, Index cols, Index rank) {
+  const Index side = std::min(rows, cols);
+  return side >= 256 && 8 * rank >= side;
+}
+
 template <class T>
 Svd<T> decompose(const Matrix<T>& slice, Index rank, Vectors vectors) {
+  if (suits_lapack(slice.rows(), slice.cols(), rank)) {
+    Svd<T> parts = large_svd(slice, vectors);
+    parts.values.resize(rank);
+    if (vectors != Vectors::thin) return parts;
+    return {leading_columns(parts.u, rank), parts.values, leading_columns(parts.v, rank)};
+  }
   const bool whole = rank == std::min(slice.rows(), slice.cols());
   return whole ? svd(slice, vectors) : truncated_svd(slice, rank);
 }
@@ -73,7 +87,9 @@ TubalSvd::TubalSvd(const Spectrum& x, Index rank, Vectors vectors, double tolera
                    const Execution& execution)
     : shape_(x.shape()), slices_(x.slice_count()) {
   const double work = 60 * volume(shape_.rows, shape_.cols, std::min(shape_.rows, shape_.cols));
-  for_each_slice(x.slice_count(), work, execution, [&](Index k, int /*threads*/) {
+  Execution safe = execution;
+  if (suits_lapack(shape_.rows, shape_.cols, rank)) safe.threads = 1;
+  for_each_slice(x.slice_count(), work, safe, [&](Index k, int /*threads*/) {
     slices_[k] = decompose_slice(x, k, rank, vectors);
   });
   for (const Svd<Complex>& slice : slices_) cutoff_ = std::max(cutoff_, slice.values.front());

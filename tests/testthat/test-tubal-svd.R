@@ -64,6 +64,14 @@ test_that("a truncated t-SVD is the best approximation of its rank", {
   })
 })
 
+test_that("large slices are decomposed too", {
+  set.seed(6)
+  x <- simulate_tubal(c(260, 256, 3), rank = 40)
+  expect_identical(tubal_rank(x), 40L)
+  expect_lt(relative_error(rebuild(tubal_svd(x, rank = 40)), x), 1e-13)
+  expect_orthonormal(tubal_svd(x, full = TRUE)$u)
+})
+
 test_that("the pseudo-inverse meets the four Penrose conditions", {
   set.seed(4)
   constant_tubes <- array(rnorm(20), c(5, 4, 6))
