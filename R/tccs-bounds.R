@@ -27,7 +27,8 @@
 #'   * `feasible`: whether the array has that many slices, and the chances are at most 1.
 #'   * `rate`: the share of the array that is measured, if feasible.
 #'   * `guarantee`: the theorem's lower bound on the chance of exact recovery.
-#' @references *Guaranteed Sampling Flexibility for Low-tubal-rank Tensor Completion*, section 3.1.
+#' @references Su, You, Cai and Huang, *Guaranteed Sampling Flexibility for Low-tubal-rank Tensor
+#'   Completion*, section 3.1.
 #' @examples
 #' tccs_bounds(c(768, 768, 256), rank = 2)
 #' @export

@@ -14,7 +14,8 @@
 #' @param ... Not used.
 #' @return A list of class `tubal_cur`, with `C`, `U`, `R`, `rows`, `cols` and `rank`. `as.array()`
 #'   multiplies it out.
-#' @references *Guaranteed Sampling Flexibility for Low-tubal-rank Tensor Completion*, Theorem 3.
+#' @references Su, You, Cai and Huang, *Guaranteed Sampling Flexibility for Low-tubal-rank Tensor
+#'   Completion*, Theorem 3.
 #' @family t-product algebra
 #' @examples
 #' x <- simulate_tubal(c(30, 20, 4), rank = 2)

@@ -16,7 +16,8 @@
 #' @param rank Whole number: measure the best approximation of this tubal rank. `NULL` measures `x`.
 #' @return A number, or `n3` whole numbers for the multi-rank. An array of zeros has rank 0, and
 #'   its condition number and coherence are `NA`.
-#' @references *Guaranteed Sampling Flexibility for Low-tubal-rank Tensor Completion*, section 2.
+#' @references Su, You, Cai and Huang, *Guaranteed Sampling Flexibility for Low-tubal-rank Tensor
+#'   Completion*, section 2.
 #' @family t-product algebra
 #' @examples
 #' x <- simulate_tubal(c(20, 15, 6), rank = 3)

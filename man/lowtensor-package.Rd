@@ -6,7 +6,7 @@
 \alias{lowtensor-package}
 \title{lowtensor: Streaming Low-Rank Tensor Regression and Tubal Completion, with Intervals}
 \description{
-Fits regressions with a coefficient array of low Tucker rank to a stream of arrays, and gives confidence intervals, sequences and regions at any time, after Wen, Sun and Zhang, "Online Tensor Inference". Fills the gaps in arrays of low tubal rank from cross-concentrated or scattered samples, with prediction intervals, after "Guaranteed Sampling Flexibility for Low-tubal-rank Tensor Completion". Includes the algebra of the t-product. The numerical core is compiled and threaded.
+Fits regressions with a coefficient array of low Tucker rank to a stream of arrays, and gives confidence intervals, sequences and regions at any time, after Wen, Sun and Zhang, "Online Tensor Inference". Fills the gaps in arrays of low tubal rank from cross-concentrated or scattered samples, with prediction intervals, after Su, You, Cai and Huang, "Guaranteed Sampling Flexibility for Low-tubal-rank Tensor Completion" \doi{10.48550/arXiv.2406.11092}. Includes the algebra of the t-product. The numerical core is compiled and threaded.
 }
 \section{Options}{
 

@@ -50,5 +50,6 @@ random factors.
 tccs_bounds(c(768, 768, 256), rank = 2)
 }
 \references{
-\emph{Guaranteed Sampling Flexibility for Low-tubal-rank Tensor Completion}, section 3.1.
+Su, You, Cai and Huang, \emph{Guaranteed Sampling Flexibility for Low-tubal-rank Tensor
+Completion}, section 3.1.
 }

@@ -41,7 +41,8 @@ parts
 all.equal(as.array(parts), x)
 }
 \references{
-\emph{Guaranteed Sampling Flexibility for Low-tubal-rank Tensor Completion}, Theorem 3.
+Su, You, Cai and Huang, \emph{Guaranteed Sampling Flexibility for Low-tubal-rank Tensor
+Completion}, Theorem 3.
 }
 \seealso{
 Other t-product algebra: 

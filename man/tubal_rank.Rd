@@ -54,7 +54,8 @@ tubal_condition(x)
 tubal_coherence(x)
 }
 \references{
-\emph{Guaranteed Sampling Flexibility for Low-tubal-rank Tensor Completion}, section 2.
+Su, You, Cai and Huang, \emph{Guaranteed Sampling Flexibility for Low-tubal-rank Tensor
+Completion}, section 2.
 }
 \seealso{
 Other t-product algebra: 
