@@ -5,6 +5,18 @@ core_draw_entries <- function(dim, rows, cols, prob) {
     .Call(`_lowtensor_core_draw_entries`, dim, rows, cols, prob)
 }
 
+core_form_variances <- function(covariance, gradients, threads) {
+    .Call(`_lowtensor_core_form_variances`, covariance, gradients, threads)
+}
+
+core_entry_variances <- function(parts, covariance, threads) {
+    .Call(`_lowtensor_core_entry_variances`, parts, covariance, threads)
+}
+
+core_largest_projections <- function(root, draws, threads) {
+    .Call(`_lowtensor_core_largest_projections`, root, draws, threads)
+}
+
 core_physical_memory <- function() {
     .Call(`_lowtensor_core_physical_memory`)
 }
@@ -97,6 +109,10 @@ core_resize <- function(model, sums, frame, keep, rank, weight, threads) {
     .Call(`_lowtensor_core_resize`, model, sums, frame, keep, rank, weight, threads)
 }
 
+core_sgd_advance <- function(sums, settings, x, items, y, forms) {
+    .Call(`_lowtensor_core_sgd_advance`, sums, settings, x, items, y, forms)
+}
+
 core_tubal_product <- function(a, b, threads) {
     .Call(`_lowtensor_core_tubal_product`, a, b, threads)
 }
@@ -115,5 +131,13 @@ core_tucker_expand <- function(parts, threads) {
 
 core_unfold <- function(x, mode) {
     .Call(`_lowtensor_core_unfold`, x, mode)
+}
+
+core_orthonormalise <- function(parts) {
+    .Call(`_lowtensor_core_orthonormalise`, parts)
+}
+
+core_tucker_refine <- function(x, start, sweeps, threads) {
+    .Call(`_lowtensor_core_tucker_refine`, x, start, sweeps, threads)
 }
 

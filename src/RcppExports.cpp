@@ -24,6 +24,42 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_form_variances
+std::vector<double> core_form_variances(const Rcpp::NumericMatrix& covariance, const Rcpp::NumericMatrix& gradients, int threads);
+RcppExport SEXP _lowtensor_core_form_variances(SEXP covarianceSEXP, SEXP gradientsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type covariance(covarianceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type gradients(gradientsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_form_variances(covariance, gradients, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_entry_variances
+Rcpp::NumericVector core_entry_variances(const Rcpp::List& parts, const Rcpp::NumericMatrix& covariance, int threads);
+RcppExport SEXP _lowtensor_core_entry_variances(SEXP partsSEXP, SEXP covarianceSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type covariance(covarianceSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_entry_variances(parts, covariance, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_largest_projections
+std::vector<double> core_largest_projections(const Rcpp::NumericMatrix& root, int draws, int threads);
+RcppExport SEXP _lowtensor_core_largest_projections(SEXP rootSEXP, SEXP drawsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type root(rootSEXP);
+    Rcpp::traits::input_parameter< int >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_largest_projections(root, draws, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_physical_memory
 double core_physical_memory();
 RcppExport SEXP _lowtensor_core_physical_memory() {
@@ -312,6 +348,21 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_sgd_advance
+Rcpp::List core_sgd_advance(const Rcpp::List& sums, const Rcpp::List& settings, const Rcpp::NumericVector& x, const Rcpp::IntegerVector& items, const Rcpp::NumericVector& y, const Rcpp::NumericMatrix& forms);
+RcppExport SEXP _lowtensor_core_sgd_advance(SEXP sumsSEXP, SEXP settingsSEXP, SEXP xSEXP, SEXP itemsSEXP, SEXP ySEXP, SEXP formsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sums(sumsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type items(itemsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type y(ySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type forms(formsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_sgd_advance(sums, settings, x, items, y, forms));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_tubal_product
 SEXP core_tubal_product(SEXP a, SEXP b, int threads);
 RcppExport SEXP _lowtensor_core_tubal_product(SEXP aSEXP, SEXP bSEXP, SEXP threadsSEXP) {
@@ -375,9 +426,35 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_orthonormalise
+Rcpp::List core_orthonormalise(const Rcpp::List& parts);
+RcppExport SEXP _lowtensor_core_orthonormalise(SEXP partsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_orthonormalise(parts));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_tucker_refine
+Rcpp::List core_tucker_refine(const Rcpp::NumericVector& x, const Rcpp::List& start, int sweeps, int threads);
+RcppExport SEXP _lowtensor_core_tucker_refine(SEXP xSEXP, SEXP startSEXP, SEXP sweepsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type start(startSEXP);
+    Rcpp::traits::input_parameter< int >::type sweeps(sweepsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_tucker_refine(x, start, sweeps, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_lowtensor_core_draw_entries", (DL_FUNC) &_lowtensor_core_draw_entries, 4},
+    {"_lowtensor_core_form_variances", (DL_FUNC) &_lowtensor_core_form_variances, 3},
+    {"_lowtensor_core_entry_variances", (DL_FUNC) &_lowtensor_core_entry_variances, 3},
+    {"_lowtensor_core_largest_projections", (DL_FUNC) &_lowtensor_core_largest_projections, 3},
     {"_lowtensor_core_physical_memory", (DL_FUNC) &_lowtensor_core_physical_memory, 0},
     {"_lowtensor_core_limit_kernels", (DL_FUNC) &_lowtensor_core_limit_kernels, 1},
     {"_lowtensor_core_first_non_finite", (DL_FUNC) &_lowtensor_core_first_non_finite, 2},
@@ -401,11 +478,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lowtensor_core_quality", (DL_FUNC) &_lowtensor_core_quality, 5},
     {"_lowtensor_core_covariance", (DL_FUNC) &_lowtensor_core_covariance, 5},
     {"_lowtensor_core_resize", (DL_FUNC) &_lowtensor_core_resize, 7},
+    {"_lowtensor_core_sgd_advance", (DL_FUNC) &_lowtensor_core_sgd_advance, 6},
     {"_lowtensor_core_tubal_product", (DL_FUNC) &_lowtensor_core_tubal_product, 3},
     {"_lowtensor_core_tubal_svd", (DL_FUNC) &_lowtensor_core_tubal_svd, 6},
     {"_lowtensor_core_tucker_decompose", (DL_FUNC) &_lowtensor_core_tucker_decompose, 5},
     {"_lowtensor_core_tucker_expand", (DL_FUNC) &_lowtensor_core_tucker_expand, 2},
     {"_lowtensor_core_unfold", (DL_FUNC) &_lowtensor_core_unfold, 2},
+    {"_lowtensor_core_orthonormalise", (DL_FUNC) &_lowtensor_core_orthonormalise, 1},
+    {"_lowtensor_core_tucker_refine", (DL_FUNC) &_lowtensor_core_tucker_refine, 4},
     {NULL, NULL, 0}
 };
 

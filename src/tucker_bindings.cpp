@@ -26,3 +26,19 @@ Rcpp::NumericVector core_tucker_expand(const Rcpp::List& parts, int threads) {
 Rcpp::NumericMatrix core_unfold(const Rcpp::NumericVector& x, int mode) {
   return lowtensor::to_r(lowtensor::unfold(lowtensor::tensor_view_of(x), mode - 1));
 }
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_orthonormalise(const Rcpp::List& parts) {
+  return lowtensor::to_r(lowtensor::orthonormalise(lowtensor::tucker_of(parts)));
+}
+
+// At most `sweeps` sweeps of HOOI from the factors of `start`, which must be orthonormal.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_tucker_refine(const Rcpp::NumericVector& x, const Rcpp::List& start, int sweeps,
+                              int threads) {
+  using namespace lowtensor;
+  const TensorView tensor = tensor_view_of(x);
+  const Tucker point = tucker_of(start);
+  if (point.dim() != tensor.dim) throw std::invalid_argument("The factors are damaged.");
+  return to_r(hooi(tensor, point.factors, {sweeps}, make_execution(threads)).point);
+}

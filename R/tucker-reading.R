@@ -1,0 +1,140 @@
+# A reading is what a fit says about some linear forms: a list of their `estimate` and `variance`,
+# the same two for the `guard` fit (or `NULL`), the degrees of freedom `df`, the count `n` behind
+# the variances, and the `reason` for any that are NA. Every interval and test comes from one.
+
+# A form is not identified when its unidentified variance is above this share of the rest.
+unidentified_share <- 1e-6
+
+#' Read linear forms off a state and its guard
+#' @param state List from `inference_state()`.
+#' @param measure Function of the state or its guard that gives a list: the forms' `estimate`, and
+#'   `spread`, a function that turns a covariance of the parameters into the forms' variances.
+#' @noRd
+take_reading <- function(state, measure) {
+  read_point <- function(point) {
+    forms <- measure(point)
+    if (is.null(point$covariance)) {
+      return(list(estimate = forms$estimate, variance = forms$estimate + NA_real_))
+    }
+    variance <- forms$spread(point$covariance)
+    if (length(point$unidentified) > 0) {
+      variance[forms$spread(tcrossprod(point$unidentified)) > unidentified_share * variance] <- NA
+    }
+    list(estimate = forms$estimate, variance = variance)
+  }
+  reading <- c(read_point(state), state[c("df", "n")])
+  if (is_guarded(state)) {
+    reading$guard <- read_point(state$guard)
+    reading$variance[is.na(reading$guard$variance)] <- NA
+  }
+  if (is.null(state$covariance)) {
+    reading$reason <- state$reason
+  } else if (anyNA(reading$variance)) {
+    reading$reason <- "Where intervals are NA, the data so far do not identify the value."
+  }
+  reading
+}
+
+#' Do a state's intervals span those of a guard fit?
+#' @param state List from `inference_state()`.
+#' @noRd
+is_guarded <- function(state) {
+  !is.null(state$covariance) && !is.null(state$guard$covariance)
+}
+
+#' Read the linear predictors of a block of observations
+#' @param state List from `inference_state()`.
+#' @param block A block, as `walk_observations()` gives.
+#' @noRd
+read_block <- function(state, block) {
+  take_reading(state, function(point) {
+    list(estimate = linear_predictor(block, point), spread = function(covariance) {
+      at_once <- max(2^22 %/% nrow(covariance), 1)
+      items <- seq_along(block$items)
+      as.double(unlist(lapply(split(items, (items - 1) %/% at_once), function(part) {
+        gradients <- block_gradients(subset_block(block, part), point)
+        call_core(core_form_variances(covariance, gradients, resolve_threads()))
+      }), use.names = FALSE))
+    })
+  })
+}
+
+#' Read the intercept and the coefficients of the scalar covariates
+#' @param state List from `inference_state()`.
+#' @noRd
+read_scalars <- function(state) {
+  take_reading(state, function(point) {
+    list(
+      estimate = as.double(point$scalars),
+      spread = function(covariance) utils::tail(diag(covariance), length(point$scalars))
+    )
+  })
+}
+
+#' Standard errors; with a guard fit, root mean squared errors that take it as unbiased
+#' @param reading A reading.
+#' @noRd
+standard_errors <- function(reading) {
+  guard <- reading$guard
+  if (is.null(guard)) {
+    return(sqrt(reading$variance))
+  }
+  sqrt(pmax(reading$variance, guard$variance + (guard$estimate - reading$estimate)^2))
+}
+
+#' Intervals that span the guard fit's, as a list of `conf.low` and `conf.high`
+#' @param reading A reading.
+#' @param multiplier Numeric: the half-width in standard errors.
+#' @noRd
+interval_ends <- function(reading, multiplier) {
+  half <- multiplier * sqrt(reading$variance)
+  ends <- list(conf.low = reading$estimate - half, conf.high = reading$estimate + half)
+  if (is.null(reading$guard)) {
+    return(ends)
+  }
+  guard <- interval_ends(reading$guard, multiplier)
+  list(
+    conf.low = pmin(ends$conf.low, guard$conf.low),
+    conf.high = pmax(ends$conf.high, guard$conf.high)
+  )
+}
+
+#' Two-sided p-values: one minus the level at which the interval reaches zero
+#' @param reading A reading.
+#' @noRd
+p_values <- function(reading) {
+  distance <- abs(reading$estimate) / sqrt(reading$variance)
+  guard <- reading$guard
+  if (!is.null(guard)) {
+    beyond_zero <- sign(reading$estimate) * guard$estimate / sqrt(guard$variance)
+    distance <- pmax(pmin(distance, beyond_zero), 0)
+  }
+  if (anyNA(distance)) distance[is.na(distance) & !is.na(reading$variance)] <- 0
+  2 * if (is.finite(reading$df)) stats::pt(-distance, reading$df) else stats::pnorm(-distance)
+}
+
+#' A reading as a data frame, in the columns that broom uses
+#' @param reading A reading.
+#' @param terms Character vector: the names of its forms.
+#' @param multiplier Number: the half-width of the intervals in standard errors.
+#' @noRd
+reading_table <- function(reading, terms, multiplier) {
+  errors <- standard_errors(reading)
+  columns <- c(
+    list(
+      term = terms, estimate = reading$estimate, std.error = errors,
+      statistic = reading$estimate / errors, p.value = p_values(reading)
+    ),
+    interval_ends(reading, multiplier)
+  )
+  with_reason(list2DF(lapply(columns, as.vector)), reading$reason)
+}
+
+#' Attach the reason for NA intervals to a result
+#' @param result Any object.
+#' @param reason String or `NULL`.
+#' @noRd
+with_reason <- function(result, reason) {
+  attr(result, "reason") <- reason
+  result
+}
