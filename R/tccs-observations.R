@@ -128,6 +128,13 @@ check_observations <- function(x, arg) {
     )
   }
   check_finite(x$values, allow_missing = TRUE, arg = paste0(arg, "$values"))
+  if (core_first_unsorted(x$index) > 0) {
+    x <- subset_observations(x, array_order(x$index))
+    repeated <- core_first_unsorted(x$index)
+    if (repeated > 0) {
+      abort_input("{.arg {arg}} lists the entry {describe(x$index[repeated, ])} more than once.")
+    }
+  }
   if (anyNA(x$values)) subset_observations(x, !is.na(x$values)) else x
 }
 

@@ -72,6 +72,20 @@ int core_first_outside(const Rcpp::IntegerMatrix& index, const Rcpp::IntegerVect
   return 0;
 }
 
+// The first row of `index` that does not come after the one before it in the array's order, or 0.
+// [[Rcpp::export(rng = false)]]
+int core_first_unsorted(const Rcpp::IntegerMatrix& index) {
+  const Index count = index.nrow();
+  const int* first = index.begin();
+  const int* last = first + (index.ncol() - 1) * count;
+  for (Index entry = 1; entry < count; ++entry) {
+    const int* column = last;
+    while (column != first && column[entry] == column[entry - 1]) column -= count;
+    if (column[entry] <= column[entry - 1]) return static_cast<int>(entry) + 1;
+  }
+  return 0;
+}
+
 Observed lowtensor::positions_of(SEXP index, const Rcpp::IntegerVector& dim) {
   if (TYPEOF(index) != INTSXP || !Rf_isMatrix(index) || Rf_ncols(index) != 3 || dim.size() != 3 ||
       *std::min_element(dim.begin(), dim.end()) < 1 || core_first_outside(index, dim) != 0) {
@@ -94,6 +108,15 @@ Cross lowtensor::cross_of(const Rcpp::List& view, const Observed& observed) {
   return {split_of(view["rows"], observed.rows), split_of(view["cols"], observed.cols)};
 }
 
+TubeTransform lowtensor::transform_of(const Rcpp::List& transform, Index length) {
+  const auto kind = Rcpp::as<std::string>(transform["kind"]);
+  if (kind == "fft" || length == 1) return TubeTransform::fourier(length);
+  if (kind == "dct") return TubeTransform::cosine(length);
+  const Rcpp::NumericMatrix basis = transform["basis"];
+  if (basis.nrow() != length) throw std::invalid_argument("The transform does not fit the tubes.");
+  return TubeTransform::orthogonal(Matrix<double>(view_of(basis)));
+}
+
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_slice_counts(const Rcpp::IntegerMatrix& index, const Rcpp::IntegerVector& dim) {
   if (core_first_outside(index, dim) != 0) throw std::invalid_argument("The index is damaged.");
@@ -110,6 +133,34 @@ Rcpp::List core_tightest_cross(const Rcpp::List& view, int mode) {
   const Cross cross = tightest_cross(observed_of(view), mode - 1);
   return Rcpp::List::create(Rcpp::Named("rows") = inside_of(cross.rows),
                             Rcpp::Named("cols") = inside_of(cross.cols));
+}
+
+// The number of entries outside the view's cross.
+// [[Rcpp::export(rng = false)]]
+int core_count_outside(const Rcpp::List& view) {
+  const Observed observed = observed_of(view);
+  const Cross cross = cross_of(view, observed);
+  int count = 0;
+  for (Index entry = 0; entry < observed.count; ++entry) {
+    count += cross.rows.contains[observed.row(entry)] + cross.cols.contains[observed.col(entry)] == 0;
+  }
+  return count;
+}
+
+// For each row of `index`, the row of `entries` that equals it, or 0. Neither is checked against
+// a shape, as no position is used to reach memory.
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector core_find_entries(const Rcpp::IntegerMatrix& entries,
+                                      const Rcpp::IntegerMatrix& index) {
+  if (entries.ncol() != 3 || index.ncol() != 3) throw std::invalid_argument("An index needs three columns.");
+  const Observed observed{entries.begin(), nullptr, entries.nrow()};
+  const Observed at{index.begin(), nullptr, index.nrow()};
+  Rcpp::IntegerVector found = Rcpp::no_init(at.count);
+  int* out = found.begin();
+  for (Index i = 0; i < at.count; ++i) {
+    out[i] = static_cast<int>(find_entry(observed, at.row(i), at.col(i), at.depth(i))) + 1;
+  }
+  return found;
 }
 
 // The mean of some values, and their root mean square deviation, with no copy and no overflow.

@@ -3,6 +3,7 @@
 
 #include "bindings.h"
 #include "completion/observed.h"
+#include "kernels/tube_transform.h"
 
 namespace lowtensor {
 
@@ -13,5 +14,8 @@ Observed positions_of(SEXP index, const Rcpp::IntegerVector& dim);
 Observed observed_of(const Rcpp::List& view);
 
 Cross cross_of(const Rcpp::List& view, const Observed& observed);
+
+// `transform` is a list of `kind` ("fft", "dct" or "matrix") and, for the last, `basis`.
+TubeTransform transform_of(const Rcpp::List& transform, Index length);
 
 }  // namespace lowtensor

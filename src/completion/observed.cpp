@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <stdexcept>
+#include <tuple>
 
 namespace lowtensor {
 
@@ -32,6 +33,23 @@ std::vector<double> slice_counts(const Observed& observed, int mode) {
   std::vector<Index> counts(observed.size(mode));
   for (Index entry = 0; entry < observed.count; ++entry) ++counts[observed.position(entry, mode)];
   return {counts.begin(), counts.end()};
+}
+
+Index find_entry(const Observed& observed, Index row, Index col, Index depth) {
+  const auto key = [&](Index entry) {
+    return std::make_tuple(observed.depth(entry), observed.col(entry), observed.row(entry));
+  };
+  const auto wanted = std::make_tuple(depth, col, row);
+  Index low = 0;
+  for (Index high = observed.count; low < high;) {
+    const Index middle = (low + high) / 2;
+    if (key(middle) < wanted) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low < observed.count && key(low) == wanted ? low : -1;
 }
 
 Cross tightest_cross(const Observed& observed, int mode) {
