@@ -103,7 +103,7 @@ find_cross <- function(view) {
     cross <- call_core(core_tightest_cross(view, mode))
     outside <- Map(function(count, inside) replace(count, inside, 0), counts[1:2], cross)
     expected <- sum(outside[[1]]) * sum(outside[[2]]) / length(view$values)
-    if (expected > max(12, sum(unlist(outside) > 0) / 2)) {
+    if (expected > max(12, sum(unlist(outside) > 0) / 2, 0.005 * length(view$values))) {
       return(cross)
     }
   }

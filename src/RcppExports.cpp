@@ -10,6 +10,71 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// core_fit_factors
+Rcpp::List core_fit_factors(const Rcpp::List& view, const Rcpp::List& model, const Rcpp::List& settings, int threads, SEXP progress);
+RcppExport SEXP _lowtensor_core_fit_factors(SEXP viewSEXP, SEXP modelSEXP, SEXP settingsSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type view(viewSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fit_factors(view, model, settings, threads, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_fit_itcurtc
+Rcpp::List core_fit_itcurtc(const Rcpp::List& view, const Rcpp::List& model, const Rcpp::List& settings, int threads, SEXP progress);
+RcppExport SEXP _lowtensor_core_fit_itcurtc(SEXP viewSEXP, SEXP modelSEXP, SEXP settingsSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type view(viewSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fit_itcurtc(view, model, settings, threads, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_factor_values
+Rcpp::NumericVector core_factor_values(const Rcpp::List& model, SEXP index, int threads);
+RcppExport SEXP _lowtensor_core_factor_values(SEXP modelSEXP, SEXP indexSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type index(indexSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_factor_values(model, index, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_factor_block
+Rcpp::NumericVector core_factor_block(const Rcpp::List& model, const Rcpp::IntegerVector& rows, const Rcpp::IntegerVector& cols, int threads);
+RcppExport SEXP _lowtensor_core_factor_block(SEXP modelSEXP, SEXP rowsSEXP, SEXP colsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type cols(colsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_factor_block(model, rows, cols, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_transform_tubes
+Rcpp::NumericMatrix core_transform_tubes(const Rcpp::NumericMatrix& tubes, const Rcpp::List& transform, bool inverse);
+RcppExport SEXP _lowtensor_core_transform_tubes(SEXP tubesSEXP, SEXP transformSEXP, SEXP inverseSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type tubes(tubesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type transform(transformSEXP);
+    Rcpp::traits::input_parameter< bool >::type inverse(inverseSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_transform_tubes(tubes, transform, inverse));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_draw_entries
 Rcpp::IntegerMatrix core_draw_entries(const std::vector<int>& dim, const std::vector<int>& rows, const std::vector<int>& cols, const std::vector<double>& prob);
 RcppExport SEXP _lowtensor_core_draw_entries(SEXP dimSEXP, SEXP rowsSEXP, SEXP colsSEXP, SEXP probSEXP) {
@@ -127,6 +192,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_first_unsorted
+int core_first_unsorted(const Rcpp::IntegerMatrix& index);
+RcppExport SEXP _lowtensor_core_first_unsorted(SEXP indexSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type index(indexSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_first_unsorted(index));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_slice_counts
 Rcpp::List core_slice_counts(const Rcpp::IntegerMatrix& index, const Rcpp::IntegerVector& dim);
 RcppExport SEXP _lowtensor_core_slice_counts(SEXP indexSEXP, SEXP dimSEXP) {
@@ -146,6 +221,27 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type view(viewSEXP);
     Rcpp::traits::input_parameter< int >::type mode(modeSEXP);
     rcpp_result_gen = Rcpp::wrap(core_tightest_cross(view, mode));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_count_outside
+int core_count_outside(const Rcpp::List& view);
+RcppExport SEXP _lowtensor_core_count_outside(SEXP viewSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type view(viewSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_count_outside(view));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_find_entries
+Rcpp::IntegerVector core_find_entries(const Rcpp::IntegerMatrix& entries, const Rcpp::IntegerMatrix& index);
+RcppExport SEXP _lowtensor_core_find_entries(SEXP entriesSEXP, SEXP indexSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type entries(entriesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type index(indexSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_find_entries(entries, index));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -451,6 +547,11 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_lowtensor_core_fit_factors", (DL_FUNC) &_lowtensor_core_fit_factors, 5},
+    {"_lowtensor_core_fit_itcurtc", (DL_FUNC) &_lowtensor_core_fit_itcurtc, 5},
+    {"_lowtensor_core_factor_values", (DL_FUNC) &_lowtensor_core_factor_values, 3},
+    {"_lowtensor_core_factor_block", (DL_FUNC) &_lowtensor_core_factor_block, 4},
+    {"_lowtensor_core_transform_tubes", (DL_FUNC) &_lowtensor_core_transform_tubes, 3},
     {"_lowtensor_core_draw_entries", (DL_FUNC) &_lowtensor_core_draw_entries, 4},
     {"_lowtensor_core_form_variances", (DL_FUNC) &_lowtensor_core_form_variances, 3},
     {"_lowtensor_core_entry_variances", (DL_FUNC) &_lowtensor_core_entry_variances, 3},
@@ -461,8 +562,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lowtensor_core_ssim", (DL_FUNC) &_lowtensor_core_ssim, 6},
     {"_lowtensor_core_observed_entries", (DL_FUNC) &_lowtensor_core_observed_entries, 2},
     {"_lowtensor_core_first_outside", (DL_FUNC) &_lowtensor_core_first_outside, 2},
+    {"_lowtensor_core_first_unsorted", (DL_FUNC) &_lowtensor_core_first_unsorted, 1},
     {"_lowtensor_core_slice_counts", (DL_FUNC) &_lowtensor_core_slice_counts, 2},
     {"_lowtensor_core_tightest_cross", (DL_FUNC) &_lowtensor_core_tightest_cross, 2},
+    {"_lowtensor_core_count_outside", (DL_FUNC) &_lowtensor_core_count_outside, 1},
+    {"_lowtensor_core_find_entries", (DL_FUNC) &_lowtensor_core_find_entries, 2},
     {"_lowtensor_core_mean_and_spread", (DL_FUNC) &_lowtensor_core_mean_and_spread, 1},
     {"_lowtensor_core_additive_effects", (DL_FUNC) &_lowtensor_core_additive_effects, 3},
     {"_lowtensor_core_add_rows", (DL_FUNC) &_lowtensor_core_add_rows, 8},
