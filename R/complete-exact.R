@@ -1,70 +1,104 @@
-# Noiseless data of low rank needs no hold-out: a fit with far fewer unknowns than observations that
-# matches them all has found the array.
+# Noiseless data of low rank needs no hold-out: a fit that has fewer unknowns than there are
+# observations, and matches them all, has found the array.
 
 #' Look for a fit that matches every observation
 #' @param problem List from `new_problem()`.
-#' @param transform List from `new_transform()`.
+#' @param start List from `new_model()`: the transform, and any components to start from.
 #' @return A result, or `NULL` if there is none.
 #' @noRd
-find_exact_fit <- function(problem, transform) {
+find_exact_fit <- function(problem, start) {
   survey <- problem$survey
+  rank <- determined_rank(problem)
+  if (rank == 0) {
+    return(NULL)
+  }
+  model <- new_model(start$dim, start$transform, left = start$left, right = start$right)
+  model <- replace(truncate_model(model, rank), "max_rank", rank)
   # A constant is fitted too only where it may be a shift, as it slows the solver otherwise.
   shift <- abs(survey$centre) / survey$spread
-  for (shifted in c(if (shift < 1000) FALSE, if (shift > 3) TRUE)) {
-    run <- run_to_exactness(problem, transform, shifted)
-    if (is_exact_run(run, problem)) {
+  for (centre in c(if (shift < 1000) 0, if (shift > 3) survey$centre)) {
+    model$centre <- centre
+    run <- run_to_exactness(model, problem, if (is.null(problem$rank)) 1 else min(rank, 12) / 3)
+    if (is.null(run)) next
+    run <- prune_exact_fit(run, problem)
+    # At a rank that was free to grow, many undetermined slices mean that it merely interpolates.
+    thin <- count_thin_slices(survey, model_rank(run$model))
+    if (!is.null(problem$rank) || thin <= 0.1 * sum(survey$sizes[1:2])) {
       return(c(run, list(exact = TRUE)))
     }
   }
   NULL
 }
 
-#' The highest rank that the observations could determine
+#' The highest rank that the observations could determine, up to the user's
 #' @param problem List from `new_problem()`.
 #' @noRd
 determined_rank <- function(problem) {
-  view <- problem$view
   sizes <- problem$survey$sizes
-  ranks <- seq_len(min(problem$rank %||% problem$control$max_rank %||% Inf, sizes[1:2]))
+  wanted <- problem$rank %||% problem$control$max_rank
+  ranks <- seq_len(min(wanted, sizes[1:2], affordable_rank(problem$view$dim)))
   least <- if (is.null(problem$rank)) 1.2 else 1.05
-  sum(least * degrees_of_freedom(sizes, ranks) <= length(view$values) & ranks <= affordable_rank(view$dim))
+  sum(least * degrees_of_freedom(sizes, ranks) <= length(problem$view$values))
 }
 
-#' The highest rank whose factors take a fair share of the memory
-#' @param dim Three whole numbers.
+#' How many horizontal and lateral slices have some observations, but fewer than unknowns
+#' @param survey List from `survey_view()`.
+#' @param rank Whole number.
 #' @noRd
-affordable_rank <- function(dim) {
-  max(floor(memory_limit() / 2 / factor_bytes(dim, 1)), 1)
+count_thin_slices <- function(survey, rank) {
+  counts <- unlist(survey$counts[1:2])
+  sum(counts > 0 & counts < rank * survey$sizes[3])
 }
 
 #' Lower the penalty in step with the residual, for as long as that falls
-#' @param problem,transform As for `find_exact_fit()`.
-#' @param shifted Flag: fit a constant too?
-#' @return A run, or `NULL` if the observations are too few.
+#' @param model List from `new_model()`. Its constant is fitted unless it is zero.
+#' @param problem List from `new_problem()`.
+#' @param growth Number: the share by which a stage may raise the rank.
+#' @return A run, or `NULL` if it did not reach its target, nor the last digits that data often has.
 #' @noRd
-run_to_exactness <- function(problem, transform, shifted) {
+run_to_exactness <- function(model, problem, growth) {
   survey <- problem$survey
-  rank <- determined_rank(problem)
-  if (rank == 0) {
-    return(NULL)
-  }
-  centre <- if (shifted) survey$centre else 0
-  scale <- survey$spread * sqrt(1 + ((survey$centre - centre) / survey$spread)^2)
-  model <- new_model(problem$view$dim, transform, centre = centre, max_rank = rank)
-  run_factor_solver(
+  scale <- hypotenuse(survey$spread, survey$centre - model$centre)
+  # The fewer the observations, the more the error in the gaps exceeds the residual.
+  oversampling <- length(problem$view$values) / degrees_of_freedom(survey$sizes, model$max_rank)
+  tolerance <- problem$control$tolerance %||% (1e-7 * min(oversampling / 4, 1)^2.5)
+  run <- run_factor_solver(
     model, problem$view, scale, problem$threads,
-    growth = if (is.null(problem$rank)) 1 else min(rank, 12) / 3, free_offset = shifted,
-    iterations = problem$control$iterations %||% 3000,
-    target = (problem$control$tolerance %||% 1e-7) * survey$spread / scale,
-    progress = problem$progress
+    growth = growth, free_offset = model$centre != 0, target = tolerance * survey$spread / scale,
+    iterations = problem$control$iterations %||% 3000, progress = problem$progress
   )
+  if (run$outcome == "exact" || utils::tail(run$residuals, 1) < 1e-5 * survey$spread) run
 }
 
-#' Did a run match the observations, to its target or to the digits that the data has?
-#' @param run List from `run_to_exactness()`, or `NULL`.
+#' Remove the components that an exact fit does not need
+#'
+#' A spare component can hide in the gaps at no cost in residual. Such components are small, so
+#' those below a cliff in size are dropped, for as long as the rest can still be made exact.
+#' @param run List from `run_to_exactness()`.
 #' @param problem List from `new_problem()`.
 #' @noRd
-is_exact_run <- function(run, problem) {
-  !is.null(run) &&
-    (run$outcome == "exact" || utils::tail(run$residuals, 1) < 1e-5 * problem$survey$spread)
+prune_exact_fit <- function(run, problem) {
+  sizes <- component_sizes(run$model)
+  for (cut in cliffs(sizes)) {
+    model <- truncate_model(run$model, max(row(sizes)[sizes > cut]))
+    kept <- sizes[seq_len(model_rank(model)), ] > cut
+    model$left <- model$left * rep(kept, each = model$dim[1])
+    pruned <- run_to_exactness(model, problem, 0)
+    if (!is.null(pruned)) {
+      pruned$residuals <- c(run$residuals, pruned$residuals)
+      return(prune_exact_fit(pruned, problem))
+    }
+  }
+  run
+}
+
+#' The sizes at which to try a cut: the widest gaps that lie well below the largest size
+#' @param sizes Numeric matrix from `component_sizes()`.
+#' @noRd
+cliffs <- function(sizes) {
+  sizes <- sort(unique(sizes[sizes > 0]), decreasing = TRUE)
+  below <- sizes[-1]
+  drops <- (below < 0.25 * sizes[1]) * sizes[-length(sizes)] / below
+  widest <- utils::head(order(-drops), min(sum(drops > 1.3), 3))
+  below[widest] * 1.1
 }

@@ -81,8 +81,7 @@ warn_of_fit <- function(fit, problem) {
   if (length(empty) > 0) {
     warn_user("Some slices have no observation: {empty}.", class = "lowtensor_empty_slices")
   }
-  counts <- unlist(problem$survey$counts[1:2])
-  thin <- sum(counts > 0 & counts < fit$rank * problem$survey$sizes[3])
+  thin <- count_thin_slices(problem$survey, fit$rank)
   if (fit$exact && thin > 0) {
     warn_user(
       "The fit matches every observation, but {thin} slice{?s} {?has/have} fewer observations than",

@@ -8,7 +8,7 @@ complete_by_itcurtc <- function(problem) {
   transform <- plain_transform(problem)
   rank <- problem$rank
   if (is.null(rank) && problem$survey$spread > 0 && !any(problem$survey$ordered[1:2])) {
-    exact <- find_exact_fit(problem, transform)
+    exact <- find_exact_fit(problem, new_model(view$dim, transform))
     if (!is.null(exact)) rank <- min(max(model_rank(exact$model), 1), lengths(view[c("rows", "cols")]))
   }
   holdout <- if (is.null(rank)) problem_holdout(problem)
@@ -100,7 +100,7 @@ itcurtc_trial <- function(rank, holdout, transform, control, threads) {
 #' @noRd
 run_itcurtc <- function(rank, view, transform, control, threads, progress = NULL) {
   moments <- core_mean_and_spread(view$values)
-  scale <- max(Mod(complex(real = moments[1], imaginary = moments[2])), .Machine$double.xmin)
+  scale <- max(hypotenuse(moments[1], moments[2]), .Machine$double.xmin)
   # On data far from zero, a residual that is small beside the mean may not be small at all.
   usual <- 1e-7 * max(moments[2] / scale, 1e-6)
   options <- list(

@@ -34,6 +34,17 @@ truncate_model <- function(model, rank) {
   model
 }
 
+#' The size of each component in each transformed slice
+#' @param model List from `new_model()`.
+#' @return A matrix, rank x columns of coefficients. Both columns of a complex slice get its size.
+#' @noRd
+component_sizes <- function(model) {
+  column <- seq_len(model$dim[3])
+  slice <- if (model$transform$kind == "fft") column %/% 2 + 1 else column
+  norms <- function(factor) sqrt(t(rowsum(t(colSums(factor^2)), slice)))
+  unname(norms(model$left) * norms(model$right))[, slice, drop = FALSE]
+}
+
 #' The sum of additive effects at some positions
 #' @param effects List of three numeric vectors, or `NULL`.
 #' @param index Integer matrix, entries x 3.
@@ -125,6 +136,20 @@ degrees_of_freedom <- function(dim, rank) {
 #' @noRd
 factor_bytes <- function(dim, rank) {
   24 * 8 * rank * sum(as.double(dim[1:2])) * dim[3]
+}
+
+#' The highest rank whose factors take a fair share of the memory
+#' @param dim Three whole numbers.
+#' @noRd
+affordable_rank <- function(dim) {
+  max(floor(memory_limit() / 2 / factor_bytes(dim, 1)), 1)
+}
+
+#' The root of a sum of two squares, with no overflow
+#' @param a,b Numbers.
+#' @noRd
+hypotenuse <- function(a, b) {
+  Mod(complex(real = a, imaginary = b))
 }
 
 #' Run the factor solver from a model

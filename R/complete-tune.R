@@ -1,6 +1,4 @@
-# Tuning of the factor method, by coordinate search on a hold-out. Each trial changes a setting of
-# the best model so far and takes a few iterations from it, so the whole search costs about as much
-# as a few fits.
+# The settings of the factor method, and the order in which they are tuned.
 
 #' Search for the settings with the least hold-out error
 #' @param problem List from `new_problem()`.
@@ -13,47 +11,49 @@ tune_factors <- function(problem, holdout) {
   if (is.null(holdout)) {
     return(search)
   }
-  search <- tune_penalty(search)
-  for (step in if (is_large(problem)) list(tune_rank) else later_steps) search <- step(search)
+  steps <- list(tune_penalty, tune_rank, tune_smoothness, tune_basis, tune_slice_weights)
+  # On large problems a trial takes seconds, so only what can matter greatly is tuned.
+  if (length(problem$view$values) > 1e6) steps <- steps[1:2]
+  for (step in steps) search <- step(search)
   search
 }
 
-#' Is a problem so large that only the settings that matter most are tuned?
+#' Settings that suit most data, with a smoothness that would give the roughness seen
 #' @param problem List from `new_problem()`.
 #' @noRd
-is_large <- function(problem) {
-  length(problem$view$values) > 1e6
+starting_model <- function(problem) {
+  survey <- problem$survey
+  ordered <- survey$ordered[1:2]
+  smoothness <- ifelse(ordered, signif(pmin(0.6 / survey$roughness[1:2]^2, 300), 1), 0)
+  new_model(
+    problem$view$dim, plain_transform(problem),
+    centre = survey$centre, smoothness = problem$control$smoothness %||% smoothness,
+    penalty = problem$control$penalty %||% if (any(ordered)) 0.05 else 0.15,
+    max_rank = problem$rank %||% highest_tuned_rank(problem)
+  )
 }
 
-#' Compare the transforms and offsets, each from no components
+#' Choose the transform and the offset at a low rank, then let the rank grow
 #' @param problem,holdout As for `tune_factors()`.
 #' @noRd
 start_search <- function(problem, holdout) {
-  survey <- problem$survey
-  control <- problem$control
-  train <- holdout$train %||% problem$view
-  model <- new_model(
-    train$dim, plain_transform(problem),
-    centre = survey$centre, smoothness = control$smoothness %||% ifelse(survey$ordered[1:2], knob("SM", 30), 0),
-    penalty = control$penalty %||% if (is.null(holdout)) 0.05 else knob("L0", 0.2),
-    max_rank = problem$rank %||% highest_tuned_rank(problem)
-  )
+  model <- starting_model(problem)
   search <- list(problem = problem, holdout = holdout, model = model, error = Inf)
   if (is.null(holdout)) {
     return(search)
   }
-  starts <- list(list())
+  survey <- problem$survey
+  search$model$max_rank <- min(model$max_rank, 6)
   # The two transforms are the same on tubes of one or two entries.
-  if (is.null(control$transform) && train$dim[3] > 2) {
-    starts <- c(starts, list(list(transform = new_transform("dct", train$dim[3]))))
-  }
-  search <- try_settings(search, "transform", starts)
+  open <- is.null(problem$control$transform) && model$dim[3] > 2
+  cosine <- list(transform = new_transform("dct", model$dim[3]))
+  search <- try_settings(search, "transform", c(list(list()), if (open) list(cosine)))
   if (is.null(problem$rank) && !all(survey$ordered[1:2])) {
-    search <- try_settings(search, "offset", list(list(
-      effects = additive_effects(train, survey$centre), centre = survey$centre
-    )), cold = TRUE)
+    additive <- list(effects = additive_effects(holdout$train, survey$centre), centre = survey$centre)
+    search <- try_settings(search, "offset", list(additive), cold = TRUE)
   }
-  search
+  search$model$max_rank <- model$max_rank
+  if (model$max_rank > 6) try_settings(search, "rank", list(list())) else search
 }
 
 #' The highest rank worth trying
@@ -61,101 +61,44 @@ start_search <- function(problem, holdout) {
 #' @noRd
 highest_tuned_rank <- function(problem) {
   view <- problem$view
-  wanted <- problem$control$max_rank %||% if (problem$control$refine) knob("CAP", 24) else 64
+  wanted <- problem$control$max_rank %||% if (problem$control$refine) 24 else 64
   # Past this, unknowns so outnumber observations that components only cost time.
   supported <- max(2, ceiling(3 * length(view$values) / degrees_of_freedom(problem$survey$sizes, 1)))
   min(wanted, supported, view$dim[1:2], affordable_rank(view$dim))
 }
 
-#' Try some changes to the best model, and keep the best of them if it gains
-#' @param search List from `tune_factors()`.
-#' @param step String: what is being tuned.
-#' @param changes List of named lists: fields of the model to replace.
-#' @param cold Flag: start from no components?
-#' @return The search, with `gain`: the share by which its error fell.
-#' @noRd
-try_settings <- function(search, step, changes, cold = FALSE) {
-  models <- lapply(changes, function(change) {
-    model <- replace(search$model, names(change), change)
-    truncate_model(model, if (cold) 0 else model$max_rank)
-  })
-  problem <- search$problem
-  trials <- map_workers(
-    models, run_trial, problem$threads,
-    holdout = search$holdout, scale = problem$survey$spread, bounds = problem$control$bounds,
-    reach = if (cold) model_rank(search$model) else 0
-  )
-  errors <- vapply(trials, `[[`, 0, "error")
-  search$record <- rbind(search$record, do.call(rbind, lapply(trials, describe_trial, step = step)))
-  search$gain <- if (search$error > 0) 1 - min(errors) / search$error else 0
-  if (search$gain > 0) search[names(trials[[1]])] <- trials[[which.min(errors)]]
-  problem$progress(0.9 * (1 - exp(-nrow(search$record) / 8)))
-  search
-}
-
-#' Train a model for a few iterations, and judge it on the hold-out
-#' @param model List from `new_model()`.
-#' @param holdout List from `draw_holdout()`.
-#' @param scale Number: the data's spread.
-#' @param bounds Two numbers.
-#' @param reach Whole number: the rank to which a model with no components is first grown.
-#' @param threads Whole number.
-#' @noRd
-run_trial <- function(model, holdout, scale, bounds, reach, threads) {
-  model <- grow_model(model, holdout$train, scale, reach, threads)
-  run <- run_factor_solver(model, holdout$train, scale, threads, iterations = knob("ITS", 12))
-  c(judge_model(run$model, holdout, bounds, threads), run["tube_norms"])
-}
-
-#' Grow a model with no components, lowering the penalty to its own on the way
-#' @param model,scale,threads As for `run_factor_solver()`.
-#' @param view Observations of order 3.
-#' @param reach Whole number: about the rank to end at.
-#' @param ... Passed to `run_factor_solver()`.
-#' @noRd
-grow_model <- function(model, view, scale, reach, threads, ...) {
-  stages <- ceiling(log2(max(reach, 3) / 3))
-  for (stage in rev(seq_len(stages))) {
-    level <- model$penalty^(1 - stage / (stages + 1)) * max(model$penalty, 0.3)^(stage / (stages + 1))
-    model <- run_factor_solver(model, view, scale, threads, level = level, iterations = 8, ...)$model
-  }
-  model
-}
-
-#' One row of the tuning record
-#' @param trial List from `run_trial()`.
-#' @param step String.
-#' @noRd
-describe_trial <- function(trial, step) {
-  model <- trial$model
-  list2DF(list(
-    step = step, transform = model$transform$name, offset = offset_name(model),
-    penalty = model$penalty, smoothness1 = model$smoothness[1], smoothness2 = model$smoothness[2],
-    rank = model_rank(model), error = trial$error
-  ))
-}
-
-#' Lower the penalty while that gains; if it never does, raise it
+#' Look for a better level of the penalty
 #' @param search List from `tune_factors()`.
 #' @noRd
 tune_penalty <- function(search) {
-  open <- is.null(search$problem$control$penalty)
-  start <- search$model$penalty
-  # With a given penalty, these trials only let the rank grow.
-  for (ratio in if (open) c(1 / 3, 2.5) else 1) {
-    search$gain <- 0
-    for (trial in 1:14) {
-      # An error that falls almost as fast as the penalty is far from its floor.
-      penalty <- search$model$penalty * ratio^(1 + (search$gain > 0.5))
-      search <- try_settings(search, "penalty", list(list(penalty = penalty)))
-      if (search$gain < knob("GAIN", 0.01) || search$error < 1e-7 * search$problem$survey$spread) break
-    }
-    if (search$model$penalty != start) break
+  if (!is.null(search$problem$control$penalty)) {
+    return(search)
   }
-  search
+  follow_setting(search, "penalty", c(1 / 3, 2.5), function(model, ratio) {
+    list(penalty = model$penalty * ratio)
+  })
 }
 
-#' Try more and less smoothness along each mode that shows some order
+#' If the singular tubes fall off a cliff, try the rank there, with a lighter penalty
+#' @param search List from `tune_factors()`.
+#' @noRd
+tune_rank <- function(search) {
+  problem <- search$problem
+  norms <- search$tube_norms
+  drops <- norms[-length(norms)] / norms[-1]
+  # The last tubes are small in any fit.
+  drops <- drops[seq_along(drops) <= 0.7 * search$model$max_rank + 1]
+  ranks <- utils::head(order(-drops), min(sum(drops > 1.7), 2))
+  if (!is.null(problem$rank) || length(ranks) == 0) {
+    return(search)
+  }
+  penalty <- problem$control$penalty %||% (search$model$penalty / 4)
+  changes <- lapply(ranks, function(rank) list(max_rank = rank, penalty = penalty))
+  search <- try_settings(search, "rank", changes)
+  if (search$gain > 0) tune_penalty(search) else search
+}
+
+#' Try less and more smoothness along each mode that shows some order
 #' @param search List from `tune_factors()`.
 #' @noRd
 tune_smoothness <- function(search) {
@@ -164,15 +107,11 @@ tune_smoothness <- function(search) {
     return(search)
   }
   for (mode in which(problem$survey$roughness[1:2] < 0.92)) {
-    for (round in 1:2) {
-      now <- search$model$smoothness
-      values <- if (now[mode] == 0) 1 else if (round == 1) now[mode] * c(1 / 6, 6) else
-        if (now[mode] > start) now[mode] * 6 else c(0, now[mode] / 6)
-      start <- now[mode]
-      changes <- lapply(values, function(value) list(smoothness = replace(now, mode, value)))
-      search <- try_settings(search, "smoothness", changes)
-      if (search$gain < 0.01) break
-    }
+    ratios <- if (search$model$smoothness[mode] > 0) c(0.2, 5) else 5
+    search <- follow_setting(search, "smoothness", ratios, function(model, ratio) {
+      value <- max(model$smoothness[mode], 0.2) * ratio
+      list(smoothness = replace(model$smoothness, mode, if (value < 0.15) 0 else min(value, 5000)))
+    })
   }
   search
 }
@@ -185,38 +124,24 @@ tune_slice_weights <- function(search) {
   if (model$dim[3] == 1 || model_rank(model) == 0) {
     return(search)
   }
-  changes <- lapply(c(0.25, 0.5, 1), function(p) list(slice_weights = slice_weights(model, p)))
-  try_settings(search, "slice weights", changes)
-}
-
-#' Weights for the penalty that fall with the size of each transformed slice
-#' @param model List from `new_model()`.
-#' @param power Number.
-#' @return A number for each column of coefficients.
-#' @noRd
-slice_weights <- function(model, power) {
-  sizes <- sqrt(colSums(model$left^2, dims = 2) * colSums(model$right^2, dims = 2))
-  if (model$transform$kind == "fft") {
-    slice <- seq_along(sizes) %/% 2
-    sizes <- stats::ave(sizes, slice)
-  }
-  sizes <- sizes / mean(sizes) + 0.05
-  sizes^-power
+  sizes <- colSums(component_sizes(model))
+  change <- list(slice_weights = (sizes / mean(sizes) + 0.05)^-0.55)
+  try_settings(search, "slice weights", list(change))
 }
 
 #' Try the transform along the tubes' principal axes
 #' @param search List from `tune_factors()`.
 #' @noRd
 tune_basis <- function(search) {
-  dim <- search$model$dim
+  length <- search$model$dim[3]
   chosen <- search$problem$control$transform
   train <- search$holdout$train
-  suits <- dim[3] %in% 2:256 && length(train$values) > 10 * dim[3]^2 && model_rank(search$model) > 0
+  suits <- length %in% 2:256 && length(train$values) > 10 * length^2 && model_rank(search$model) > 0
   if (!identical(chosen, "learnt") && !(is.null(chosen) && suits)) {
     return(search)
   }
   if (!is.null(chosen)) search$error <- Inf
-  change <- list(transform = learn_transform(search$model, train), slice_weights = NULL)
+  change <- list(transform = learn_transform(search$model, train))
   try_settings(search, "transform", list(change), cold = TRUE)
 }
 
@@ -239,24 +164,6 @@ learn_transform <- function(model, view) {
   list(kind = "matrix", name = "learnt", basis = basis)
 }
 
-#' If the singular tubes fall off a cliff, try the rank there, with a lighter penalty
-#' @param search List from `tune_factors()`.
-#' @noRd
-tune_rank <- function(search) {
-  norms <- search$tube_norms
-  drops <- norms[-length(norms)] / norms[-1]
-  if (!is.null(search$problem$rank) || !any(drops > 2)) {
-    return(search)
-  }
-  change <- list(max_rank = which.max(drops))
-  if (is.null(search$problem$control$penalty)) change$penalty <- search$model$penalty / 4
-  search <- try_settings(search, "rank", list(change))
-  if (search$gain > 0) tune_penalty(search) else search
-}
-
-later_steps <- list(tune_rank, tune_smoothness, tune_basis, tune_slice_weights, tune_penalty)
-knob <- function(name, value) as.numeric(Sys.getenv(name, value))
-
 #' Fit the chosen settings to all the observations
 #' @param problem List from `new_problem()`.
 #' @param search List from `tune_factors()`.
@@ -270,11 +177,11 @@ fit_tuned_factors <- function(problem, search) {
   model <- trained
   if (!is.null(model$effects)) model$effects <- additive_effects(view, survey$centre)
   if (is.null(search$holdout)) {
-    model <- grow_model(model, view, survey$spread, model$max_rank, problem$threads)
+    model <- train_briefly(model, view, survey$spread, problem$threads)$model
   }
   run <- run_factor_solver(
     model, view, survey$spread, problem$threads,
-    growth = if (is.null(search$holdout)) 1 else 0, tolerance = knob("FTOL", 3e-3),
+    growth = 0, tolerance = 3e-3,
     iterations = problem$control$iterations %||% 500
   )
   c(run, list(
@@ -307,6 +214,6 @@ tune_tube <- function(problem, observations) {
     other
   })
   problems <- c(list(problem), others)
-  errors <- vapply(problems, function(one) tune_penalty(start_search(one, one$holdout))$error, 0)
+  errors <- vapply(problems, function(one) start_search(one, one$holdout)$error, 0)
   problems[[which.min(errors)]]
 }

@@ -144,10 +144,10 @@ plain_transform <- function(problem) {
 #' @noRd
 complete_by_factors <- function(problem) {
   survey <- problem$survey
-  plain <- plain_transform(problem)
+  plain <- new_model(problem$view$dim, plain_transform(problem))
   if (survey$spread <= 1e-14 * abs(survey$centre)) {
-    model <- new_model(problem$view$dim, plain, centre = stats::median(problem$view$values))
-    return(list(model = model, residuals = 0, outcome = "exact", exact = TRUE))
+    plain$centre <- stats::median(problem$view$values)
+    return(list(model = plain, residuals = 0, outcome = "exact", exact = TRUE))
   }
   may_be_exact <- is.null(problem$control$penalty)
   # Large smooth arrays are seldom noiseless; if one is, its hold-out will show it.
@@ -157,10 +157,9 @@ complete_by_factors <- function(problem) {
     return(result)
   }
   search <- tune_factors(problem, problem_holdout(problem))
-  if (may_be_exact && isTRUE(search$error < 0.15 * survey$spread)) {
-    for (transform in setdiff(list(plain, search$model$transform), if (early) list(plain))) {
-      if (transform$name != "learnt") result <- result %||% find_exact_fit(problem, transform)
-    }
+  if (may_be_exact && isTRUE(search$error < 0.1 * survey$spread)) {
+    if (!early) result <- find_exact_fit(problem, plain)
+    result <- result %||% find_exact_fit(problem, search$model)
   }
   result %||% fit_tuned_factors(problem, search)
 }

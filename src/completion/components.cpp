@@ -73,8 +73,16 @@ std::vector<double> normalise_probes(Factors& probes, Index s, int side, const P
       .solve(probes.factor(s, side));
   const Eigenpairs<T> pairs = metric_eigen<T>(probes, s, side, penalty);
   rotate(probes.factor<T>(s, side), scale_columns(pairs.vectors, pairs.values, -0.5, 1e-14));
-  if (side == 1) rotate(probes.factor<T>(s, 0), conjugated(pairs.vectors));
+  rotate(probes.factor<T>(s, 1 - side), conjugated(pairs.vectors));
   return pairs.values;
+}
+
+// Seen through a cross, each component has a ghost with opposite signs on the two arms, which is
+// nearly as large and would trap the fit. Seen through one arm it has none.
+void clear_outside(View<double> factor, const SideMetric& metric) {
+  for (Index i = 0; i < factor.cols; ++i) {
+    if (!metric.inside[i]) std::fill_n(factor.column(i), factor.rows, 0.0);
+  }
 }
 
 // Scales each probe to the size that minimises the objective along it, and counts those that help.
@@ -129,19 +137,24 @@ std::vector<double> balance(Factors& factors, const Penalty& penalty, double flo
 
 void add_components(Factors& factors, const std::vector<Index>& wanted, Sampler& sampler,
                     const Penalty& penalty, double level, double entry, double robust_scale, int threads) {
-  constexpr int half_steps = 4;
+  constexpr int half_steps = 5;
+  const int lead = penalty.fuller_arm();
   Factors probes = factors.with_ranks(wanted);
   if (probes.largest_rank() == 0) return;
   std::vector<std::vector<double>> squares(probes.slice_count());
   probes.for_each_slice(threads, [&](Index s, auto /*scalar*/) {
-    fill_with_noise(probes.factor(s, 1), s + probes.slice_count() * factors.rank(s));
+    fill_with_noise(probes.factor(s, 1 - lead), s + probes.slice_count() * factors.rank(s));
   });
   for (int step = 0; step < half_steps; ++step) {
-    const int side = step % 2;
+    const int side = (lead + step) % 2;
     // A one-sided sweep reads one side of the multipliers and writes the other.
     sampler.sweep({factors, probes, probes, {side == 0, side == 1}, robust_scale});
     probes.for_each_slice(threads, [&](Index s, auto scalar) {
-      if (wanted[s] > 0) squares[s] = normalise_probes<decltype(scalar)>(probes, s, side, penalty);
+      if (wanted[s] == 0) return;
+      if (side == lead && step + 1 < half_steps) {
+clear_outside(probes.factor(s, side), penalty.side(side));
+}
+      squares[s] = normalise_probes<decltype(scalar)>(probes, s, side, penalty);
     });
   }
   std::vector<Index> ranks = factors.ranks();

@@ -116,10 +116,9 @@ class FactorSolver {
     return std::clamp<Index>(options_.rank - rank, 0, step);
   }
 
-  // Components leave under the level `floor`, and come in over the level `entry`.
-  void revise_components(double level, double entry, double floor) {
+  // Adds the components that stand out of the residuals at the level `entry`.
+  void grow(double level, double entry) {
     Factors& factors = current_.factors;
-    balance(factors, penalty_, floor, execution_.threads);
     std::vector<Index> wanted;
     for (const Index rank : factors.ranks()) wanted.push_back(room(rank));
     add_components(factors, wanted, *sampler_, penalty_, level, entry, options_.robust_scale,
@@ -127,7 +126,8 @@ class FactorSolver {
   }
 
   Outcome hold_level(double level) {
-    revise_components(level, level, 0.02 * level);
+    balance(current_.factors, penalty_, 0.02 * level, execution_.threads);
+    grow(level, level);
     return descend(level, options_.iterations);
   }
 
@@ -136,14 +136,22 @@ class FactorSolver {
   // call for a slow descent, which keeps clear of fits that match them and nothing else.
   Outcome follow_residual() {
     double reached = 1;
+    if (current_.factors.largest_rank() > 0) {
+      current_.descent = current_.factors;
+      evaluate(current_, 0);
+      reached = std::max(residual(), options_.target);
+    }
+    bool slow = true;
     for (int stalls = 0; solution_.iterations() < options_.iterations;) {
-      const double ratio = std::clamp(knob("KAPPA", 0.5) / std::pow(oversampling(), knob("KPOW", 2)), 0.01, 0.3);
+      const double ratio = std::clamp(knob("KAPPA", 0.4) / std::pow(oversampling(), knob("KPOW", 2)), 0.01, 0.3);
       const double level = ratio * reached;
-      revise_components(level, std::max(ratio, knob("ENTRY", 0.5)) * reached, knob("TAU", 0.3) * reached);
-      const auto length = static_cast<Index>(knob("LEN0", 8) + knob("LEN1", 100) / std::pow(oversampling(), 2));
+      balance(current_.factors, penalty_, knob("TAU", 0.3) * reached, execution_.threads);
+      if (slow) grow(level, std::max(ratio, knob("ENTRY", 0.8) / (1 + stalls)) * reached);
+      const auto length = static_cast<Index>(knob("LEN0", 8) + knob("LEN1", 50) / std::pow(oversampling(), 2));
       const Outcome outcome = descend(level, std::min(length, options_.iterations - solution_.iterations()));
       if (knob("TRACE", 0)) std::fprintf(stderr, "it %d os %.2f rank %d res %.3g\n", (int)solution_.iterations(), oversampling(), (int)current_.factors.largest_rank(), residual());
       if (outcome == Outcome::exact) return outcome;
+      slow = residual() > knob("GROW", 0.5) * reached;
       stalls = residual() > 0.8 * reached ? stalls + 1 : 0;
       if (stalls >= (oversampling() < 3 ? 4 : 2)) return Outcome::settled;
       reached = std::min(reached, residual());
@@ -157,7 +165,7 @@ class FactorSolver {
     const Factors& factors = current_.factors;
     double unknowns = 0;
     for (Index s = 0; s < factors.slice_count(); ++s) {
-      const Index rank = solution_.iterations() > 0 ? factors.rank(s) : room(0);
+      const Index rank = factors.largest_rank() > 0 ? factors.rank(s) : room(0);
       unknowns += factors.parts(s) * rank * (factors.size(0) + factors.size(1) - rank);
     }
     return std::max(count_ / std::max(unknowns, 1.0), 1.0);

@@ -128,6 +128,13 @@ Penalty::Penalty(const Observed& observed, const Cross& cross, std::array<double
   }
 }
 
+int Penalty::fuller_arm() const {
+  const auto held = [](const SideMetric& metric) {
+    return std::inner_product(metric.exposure.begin(), metric.exposure.end(), metric.inside.begin(), 0.0);
+  };
+  return held(sides_[1]) > held(sides_[0]) ? 1 : 0;
+}
+
 double Penalty::strength(const Factors& factors, Index s, double level) const {
   // A complex slice stands for itself and its conjugate.
   return level * unit_ * slice_weights_[factors.slice(s).column] * std::sqrt(factors.parts(s));

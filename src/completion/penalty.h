@@ -39,6 +39,8 @@ class Penalty {
   double strength(const Factors& factors, Index s, double level) const;
   // The share of the array that is observed.
   double density() const { return density_; }
+  // The side whose inside slices hold more of the entries.
+  int fuller_arm() const;
   // Subtracts the penalty's gradient from `descent`, and returns its value.
   double subtract_gradient(const Factors& factors, double level, Factors& descent,
                            int threads) const;
