@@ -54,7 +54,6 @@ struct RowShape {
   Shape dim;
   Index scalars = 0;   // zero if they are not read
   Index clusters = 0;  // likewise
-  Index first_cluster = 1;
 };
 
 inline void append_rows(const Rcpp::List& block, const RowShape& shape, Rows& rows) {
@@ -72,7 +71,7 @@ inline void append_rows(const Rcpp::List& block, const RowShape& shape, Rows& ro
   for (Index i = 0; i < count; ++i) {
     const Index item = static_cast<Index>(items[i]) - 1;
     Row row;
-    if (shape.clusters > 0) row.cluster = cluster[i] - shape.first_cluster;
+    if (shape.clusters > 0) row.cluster = static_cast<Index>(cluster[i]) - 1;
     const bool clustered = shape.clusters == 0 || (row.cluster >= 0 && row.cluster < shape.clusters);
     if (item < 0 || item >= std::max(arrays.cols, entries.cols) || !clustered) require(false, "rows");
     if (dense) row.dense = arrays.column(item);
@@ -147,8 +146,8 @@ inline ResidualTensor residual_of(const Rcpp::List& sums, const Shape& dim, doub
   return residual;
 }
 
-// `bend` multiplies the residual tensor; zero leaves it out.
-inline Local local_of(const Rcpp::List& point, const Rcpp::List& frame, double bend, int threads) {
+// The residual tensor is read only for `newton`.
+inline Local local_of(const Rcpp::List& point, const Rcpp::List& frame, bool newton, int threads) {
   Local local;
   local.model = model_of(point["model"]);
   const Rcpp::List sums = point["sums"];
@@ -158,7 +157,7 @@ inline Local local_of(const Rcpp::List& point, const Rcpp::List& frame, double b
   local.score = required_numbers(sums, "score", width);
   local.gram = required_numbers(sums, "gram", width, width);
   local.meat = numbers_of(sums, "meat", width, width);
-  if (bend != 0) local.residual = residual_of(sums, dim, bend);
+  if (newton) local.residual = residual_of(sums, dim, 1);
   local.ridge = *required_numbers(point, "ridge", 1).data;
   local.threads = usable_threads(threads);
   return local;

@@ -27,10 +27,9 @@ View<double> fresh_sum(Rcpp::List& sums, const char* name, Index rows, Index col
   return numbers_of(sums, name, rows, cols);
 }
 
-RowShape row_shape(const Model& model, View<double> clusters, int first_cluster) {
+RowShape row_shape(const Model& model, View<double> clusters) {
   require(clusters.data == nullptr || clusters.cols > 0, "clusters");
-  return {model.point.dim(), static_cast<Index>(model.scalars.size()), clusters.cols,
-          first_cluster};
+  return {model.point.dim(), static_cast<Index>(model.scalars.size()), clusters.cols};
 }
 
 Index moment_width(const Model& model) {
@@ -43,18 +42,19 @@ Index moment_width(const Model& model) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_add_rows(const Rcpp::List& sums, const Rcpp::List& blocks, const Rcpp::List& model,
                          const Rcpp::List& frame, const std::string& family,
-                         const Rcpp::List& leverage, int first_cluster, int threads) {
+                         const Rcpp::List& leverage, int threads) {
   const Model parts = model_of(model);
   const Index width = width_of(parts);
   Rcpp::List totals(Rf_shallow_duplicate(sums));
   const Sums views{fresh_sum(totals, "score", width, 1), fresh_sum(totals, "gram", width, width),
                    fresh_sum(totals, "meat", width, width),
                    fresh_sum(totals, "residual", volume(parts.point.dim()), 1),
-                   fresh_sum(totals, "clusters", width + 1, -1)};
-  Leverage correction{numbers_of(leverage, "inverse", width, width), 0};
-  if (leverage.size() > 0) correction.dispersion = leverage["dispersion"];
+                   fresh_sum(totals, "clusters", width, -1)};
+  Leverage correction{numbers_of(leverage, "inverse", width, width), 0,
+                      numbers_of(leverage, "moves", width, views.clusters.cols)};
+  if (correction.inverse.data != nullptr) correction.dispersion = leverage["dispersion"];
   const PassResult result =
-      add_rows(rows_of(blocks, row_shape(parts, views.clusters, first_cluster)), parts,
+      add_rows(rows_of(blocks, row_shape(parts, views.clusters)), parts,
                centring_of(frame, parts), family_of(family), correction, views,
                make_execution(threads));
   return Rcpp::List::create(Rcpp::Named("sums") = totals, Rcpp::Named("deviance") = result.deviance,
@@ -66,14 +66,14 @@ Rcpp::List core_add_rows(const Rcpp::List& sums, const Rcpp::List& blocks, const
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_add_moments(const Rcpp::List& moments, const Rcpp::List& blocks,
                             const Rcpp::NumericVector& residuals, const Rcpp::List& model,
-                            const Rcpp::List& frame, int first_cluster, int threads) {
+                            const Rcpp::List& frame, int threads) {
   const Model parts = model_of(model);
   const Index width = moment_width(parts);
   Rcpp::List totals(Rf_shallow_duplicate(moments));
   const Moments views{fresh_sum(totals, "products", width, width),
                       fresh_sum(totals, "meat", width, width),
                       fresh_sum(totals, "clusters", width, -1)};
-  const Rows rows = dense_rows_of(blocks, row_shape(parts, views.clusters, first_cluster));
+  const Rows rows = dense_rows_of(blocks, row_shape(parts, views.clusters));
   require(views.products.data != nullptr, "products");
   require(residuals.size() == static_cast<Index>(rows.size()), "residuals");
   add_moments(rows, residuals.begin(), centring_of(frame, parts), views, make_execution(threads));
@@ -108,12 +108,14 @@ Rcpp::NumericMatrix core_open_moments(const Rcpp::NumericMatrix& moments, const 
   return to_r(open(view_of(moments), parts, usable_threads(threads)));
 }
 
+// The mean is that of all the rows, and the covariance that of the last `whitened`.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_frame(const Rcpp::List& blocks, const Rcpp::IntegerVector& dim, bool centre,
+Rcpp::List core_frame(const Rcpp::List& blocks, const Rcpp::IntegerVector& dim, bool centre, int whitened,
                       int threads) {
   const Shape shape = shape_of(dim);
-  const Rows sample = dense_rows_of(blocks, {shape});
+  Rows sample = dense_rows_of(blocks, {shape});
   const std::vector<double> mean = mean_array(sample, volume(shape));
+  if (static_cast<Index>(sample.size()) > whitened) sample.erase(sample.begin(), sample.end() - whitened);
   const Metric metric =
       separable_metric(sample, shape, centre ? mean.data() : nullptr, make_execution(threads));
   Rcpp::List frame = Rcpp::List::create(Rcpp::Named("roots") = to_r(metric.roots));

@@ -5,25 +5,24 @@
 using namespace lowtensor;
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_step(const Rcpp::List& point, const Rcpp::List& frame, double bend, double damping,
+Rcpp::List core_step(const Rcpp::List& point, const Rcpp::List& frame, bool newton, double damping,
                      int threads) {
-  const Step step = take_step(local_of(point, frame, bend, threads), damping);
+  const Step step = take_step(local_of(point, frame, newton, threads), damping);
   return Rcpp::List::create(Rcpp::Named("model") = to_r(step.model),
-                            Rcpp::Named("change") = to_r(step.change),
                             Rcpp::Named("decrement") = step.decrement);
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix core_inverse_gram(const Rcpp::List& point, const Rcpp::List& frame,
                                       int threads) {
-  const Local local = local_of(point, frame, 0, threads);
+  const Local local = local_of(point, frame, false, threads);
   return to_r(Information(local).open_inverse());
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_quality(const Rcpp::List& point, const Rcpp::List& frame, double bend,
-                        double least_noise, int threads) {
-  const Local local = local_of(point, frame, bend, threads);
+Rcpp::List core_quality(const Rcpp::List& point, const Rcpp::List& frame,
+ double least_noise, int threads) {
+  const Local local = local_of(point, frame, true, threads);
   require(local.meat.data != nullptr, "meat");
   const Quality quality = Information(local).quality(least_noise);
   std::vector<int> supported;
@@ -35,15 +34,15 @@ Rcpp::List core_quality(const Rcpp::List& point, const Rcpp::List& frame, double
   using Rcpp::Named;
   return Rcpp::List::create(
       Named("noise") = quality.noise, Named("free") = quality.free,
-      Named("surprise") = quality.surprise, Named("curvature") = quality.curvature,
+      Named("curvature") = quality.curvature,
       Named("spread") = quality.spread, Named("misfit") = quality.misfit,
       Named("strengths") = quality.strengths, Named("supported") = supported);
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_covariance(const Rcpp::List& point, const Rcpp::List& frame, double bend,
+Rcpp::List core_covariance(const Rcpp::List& point, const Rcpp::List& frame, bool newton,
                            double dispersion, int threads) {
-  const Local local = local_of(point, frame, bend, threads);
+  const Local local = local_of(point, frame, newton, threads);
   require(local.meat.data != nullptr, "meat");
   const Covariance covariance = Information(local).covariance(dispersion);
   return Rcpp::List::create(Rcpp::Named("covariance") = to_r(covariance.matrix),

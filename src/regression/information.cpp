@@ -104,9 +104,6 @@ Quality Information::quality(double least_noise) const {
   quality.free = static_cast<double>(std::max<Index>(gram_.rows() - unidentified_.cols(), 1));
   const Matrix<double> meat = chart_.to_open().around(local_.meat, true, local_.threads);
   quality.noise = std::max(trace_of_product(inverse_, meat) / quality.free, least_noise);
-  Matrix<double> score = local_.penalised_score(chart_);
-  triangular_solve(factor_, score.view());
-  quality.surprise = trace_of_product(score, score);
   measure_components(quality);
   if (local_.residual.values != nullptr) {
     Matrix<double> start(gram_.rows(), 1);  // any vector with a part in every direction

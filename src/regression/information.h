@@ -14,7 +14,6 @@ double noise_level(const Shape& dim, const Shape& rank);
 struct Quality {
   double noise = 0;      // the variance of a score, per unit of information, from the meat
   double free = 0;       // the number of parameters that the data identifies
-  double surprise = 0;   // score' gram^-1 score
   double curvature = 0;  // what linearising the supported components leaves out, beside the noise
   double spread = 0;     // the largest squared sine of the error in a supported direction
   double misfit = 0;     // the spectral radius of gram^-1 K

@@ -100,7 +100,7 @@ Step take_step(const Local& local, double damping) {
   }
   triangular_solve(factor, step.view(), true);
 
-  Step result{local.model, chart.to_open().times(step, false), dot(step.data(), score.data(), size)};
+  Step result{local.model, dot(step.data(), score.data(), size)};
   if (!std::isfinite(result.decrement)) {
     throw std::runtime_error("The fit's sums are not finite: values overflowed, or it is damaged.");
   }

@@ -40,7 +40,6 @@ Eigenpairs<double> relative_bend(const Matrix<double>& factor, const Matrix<doub
 
 struct Step {
   Model model;
-  Matrix<double> change;  // in open coordinates
   double decrement = 0;   // the fall in penalised deviance that is expected
 };
 

@@ -44,14 +44,17 @@ class Scorer {
     return residual * residual + leverage * leverage * variance(i) * dispersion;
   }
 
-  // Null positions stand for all of them.
+  // Null positions stand for all of them. The residual is first put back, to first order, to what
+  // it would be had the cluster been left out.
   void add_to_cluster(Index i, const double* z, const Index* positions, Index size,
-                      View<double> clusters) const {
+                      View<const double> moves, View<double> clusters) {
     if (clusters.data == nullptr) return;
-    const double residual = result_.residual[i];
+    double& residual = result_.residual[i];
+    for (Index a = 0; moves.data != nullptr && a < size; ++a) {
+      residual += variance(i) * z[a] * moves(positions ? positions[a] : a, rows_[i].cluster);
+    }
     double* score = clusters.column(rows_[i].cluster);
     for (Index a = 0; a < size; ++a) score[positions ? positions[a] : a] += residual * z[a];
-    score[clusters.rows - 1] += residual * residual / variance(i);
   }
 
   PassResult finish() {
@@ -98,7 +101,7 @@ class DensePass {
       multiply(z, View<const double>(scorer_.residuals() + first, count, 1), sums.score, 1, 1);
     }
     for (Index j = 0; j < count; ++j) {
-      scorer_.add_to_cluster(first + j, z.column(j), nullptr, z.rows, sums.clusters);
+      scorer_.add_to_cluster(first + j, z.column(j), nullptr, z.rows, leverage.moves, sums.clusters);
     }
     std::vector<double> weights(count);
     for (Index j = 0; j < count; ++j) weights[j] = scorer_.variance(first + j);
@@ -207,7 +210,7 @@ void add_entries(const Rows& rows, const Model& model, Scorer& scorer, const Lev
     for (Index a = 0; sums.score.data != nullptr && a < z.size(); ++a) {
       sums.score.data[z.positions[a]] += scorer.residuals()[i] * z.values[a];
     }
-    scorer.add_to_cluster(i, z.values.data(), z.positions.data(), z.size(), sums.clusters);
+    scorer.add_to_cluster(i, z.values.data(), z.positions.data(), z.size(), leverage.moves, sums.clusters);
     z.add_outer_product(scorer.variance(i), sums.gram);
     const double form = z.quadratic_form(leverage.inverse);
     z.add_outer_product(scorer.correct(i, form, leverage.dispersion), sums.meat);

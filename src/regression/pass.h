@@ -12,13 +12,14 @@ struct Sums {
   View<double> gram;      // sum(w z z')
   View<double> meat;      // sum(e^2 z z')
   View<double> residual;  // sum(e (x - shift)), for dense rows
-  View<double> clusters;  // a column for each cluster: sum(e z), then sum(e^2 / w)
+  View<double> clusters;  // a column for each cluster: sum(e z)
 };
 
 // For a model that was fitted to the same rows, whose residuals are too small.
 struct Leverage {
   View<const double> inverse;  // of the gram; no data for no correction
   double dispersion = 0;
+  View<const double> moves;  // or, for each cluster, how far its score moved the model
 };
 
 struct PassResult {

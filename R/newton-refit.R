@@ -1,0 +1,170 @@
+# Fits to all of the `past`: a list of `rows` or `moments`, their `count`, the `context`, and
+# whether a pass is so `costly` that only one start can be tried.
+
+#' A model with the sums of the past
+#' @param past The past.
+#' @param model A model.
+#' @noRd
+evaluate <- function(past, model) {
+  point <- list(model = model, sums = sum_past(past, model))
+  point$ridge <- ridge_of(point, past$context)
+  point
+}
+
+#' The penalised deviance of a point
+#' @param point A point.
+#' @param ridge Number: the penalty.
+#' @noRd
+penalised_deviance <- function(point, ridge) {
+  point$sums$deviance + ridge * sum(point$model$core^2)
+}
+
+#' Levenberg-Marquardt iterations
+#' @param past The past.
+#' @param model A model: the start.
+#' @param tolerance Number: the expected fall in deviance at which to stop, in noise variances.
+#' @param passes Whole number: the most to make.
+#' @return A point. If it converged it holds the model after one `last` step; if it is still far
+#'   from a minimum it is `stalled`.
+#' @noRd
+descend <- function(past, model, tolerance = 0.02, passes = 50) {
+  context <- past$context
+  if (past$count < 1.5 * count_parameters(model)) passes <- if (past$costly) 1 else 5
+  if (past$costly) passes <- min(passes, 12)
+  rounding <- 1e-13 * past$count * context$frame$variance
+  point <- evaluate(past, model)
+  newton <- FALSE
+  damping <- 0
+  for (pass in seq_len(passes)) {
+    step <- take_step(point, context, newton, damping)
+    noise <- dispersion_of(point, context)
+    if (step$decrement < max(tolerance * noise, rounding)) {
+      return(c(point, list(last = step$model)))
+    }
+    trial <- evaluate(past, step$model)
+    fall <- penalised_deviance(point, point$ridge) - penalised_deviance(trial, point$ridge)
+    if (isTRUE(fall > 0)) {
+      # The full Hessian helps only near a minimum.
+      newton <- fall < noise * count_parameters(model) * 3 && fall < 0.1 * point$sums$deviance
+      damping <- if (damping > 1e-4) damping / 5 else 0
+      point <- trial
+    } else {
+      if (!newton || damping > 0) damping <- max(8 * damping, 0.005)
+      newton <- FALSE
+    }
+  }
+  c(point, list(stalled = step$decrement > noise * max(count_parameters(model) / 20, 1)))
+}
+
+#' What enlarges the residuals of a fitted point to those of a fit that had not seen them
+#' @param past The past, as rows.
+#' @param point A point that was fitted to it.
+#' @noRd
+leverage_of <- function(past, point) {
+  context <- past$context
+  inverse <- call_core(core_inverse_gram(point, context$frame, context$threads))
+  if (!context$clustered) {
+    return(list(inverse = inverse, dispersion = dispersion_of(point, context)))
+  }
+  sums <- c(list(count = 0, deviance = 0, squares = 0), empty_meat(context))
+  list(moves = inverse %*% merge_pages(sum_past(past, point$model, sums)$pages)$scores)
+}
+
+#' Finish a point from `descend()`, with its meat and its quality
+#' @param past The past.
+#' @param point A point.
+#' @noRd
+appraise <- function(past, point) {
+  leverage <- if (is.null(past$moments)) leverage_of(past, point) else list()
+  if (!is.null(point$last) && past$count > 3 * count_parameters(point$model)) {
+    point$model <- point$last
+  }
+  point$sums <- sum_past(past, point$model, empty_sums(past$context), leverage)
+  point[c("last", "used", "fresh")] <- list(NULL, past$count, 0)
+  measure_point(point, past$context)
+}
+
+#' The spectral start: the leading components of the whitened sum of residuals times arrays
+#' @param past The past.
+#' @param null A model of no effect, in the frame.
+#' @param rank Integer vector.
+#' @noRd
+spectral_model <- function(past, null, rank) {
+  point <- evaluate(past, null)
+  if (length(null$scalars) > past$context$intercept && past$context$family == "gaussian") {
+    point <- evaluate(past, move_scalars(point)$model)
+  }
+  resize_model(point, past$context, rank, keep = 0L * rank)$model
+}
+
+#' Is a point so plainly the best of its rank that no other start need be tried?
+#' @param point An appraised point.
+#' @noRd
+is_sound <- function(point) {
+  is_supported(point) && point$quality$misfit < low_misfit && !isTRUE(point$stalled)
+}
+
+#' The better of a point and the end of a descent from another start
+#' @param past The past.
+#' @param best An appraised point.
+#' @param start A model of the same rank.
+#' @noRd
+try_start <- function(past, best, start) {
+  other <- descend(past, start)
+  gain <- penalised_deviance(best, best$ridge) - penalised_deviance(other, best$ridge)
+  if (isTRUE(gain > 0.1 * dispersion_of(best, past$context))) appraise(past, other) else best
+}
+
+#' A rough fit one rank above a point, or `NULL` if there is no room for one
+#' @param past The past.
+#' @param point A point.
+#' @noRd
+descend_higher <- function(past, point) {
+  rank <- higher_rank(point$model)
+  parameters <- tucker_parameters(past$context$dim, rank)
+  if (any(rank > dim(point$model$core)) && past$count > 1.5 * parameters) {
+    descend(past, resize_model(point, past$context, rank)$model, tolerance = 1, passes = 12)
+  }
+}
+
+#' The best fit of one rank, from up to three starts
+#' @param past The past.
+#' @param warm A model of that rank from fewer observations, or `NULL`.
+#' @param null,rank As for `spectral_model()`.
+#' @noRd
+fit_rank <- function(past, warm, null, rank) {
+  best <- appraise(past, descend(past, if (is.null(warm)) spectral_model(past, null, rank) else warm))
+  if (past$costly || past$count < 2 * count_parameters(best$model)) {
+    return(best)
+  }
+  if (!is_sound(best) && !is.null(warm)) {
+    best <- try_start(past, best, spectral_model(past, null, rank))
+  }
+  # A poor local minimum seldom survives a detour through a higher rank.
+  higher <- if (!is_sound(best)) descend_higher(past, best)
+  if (is.null(higher)) best else try_start(past, best, resize_model(higher, past$context, rank)$model)
+}
+
+#' Choose the rank: drop the components that the data does not support, and add those that it does
+#' @param past The past.
+#' @param main An appraised point.
+#' @return A list of the points `main` and, one rank higher, `guard`.
+#' @noRd
+choose_rank <- function(past, main) {
+  refit_at <- function(point, rank) {
+    appraise(past, descend(past, resize_model(point, past$context, rank)$model))
+  }
+  while (!is_supported(main) && length(main$model$core) > 1) {
+    rank <- possible_rank(pmax(main$quality$supported, dim(main$model$core) - 1L, 1L))
+    main <- refit_at(main, rank)
+  }
+  repeat {
+    guard <- descend_higher(past, main)
+    if (is.null(guard)) break
+    guard <- appraise(past, replace(guard, "last", list(NULL)))
+    rank <- possible_rank(pmax(guard$quality$supported, dim(main$model$core)))
+    if (all(rank == dim(main$model$core))) break
+    main <- refit_at(guard, rank)
+  }
+  list(main = main, guard = guard)
+}

@@ -1,0 +1,197 @@
+# Sums hold those of src/regression/pass.h that are wanted (`score`, `gram`, `meat`, `residual`),
+# with the `count` of observations, their `deviance` and the `squares` of their residuals. With
+# clusters, the meat holds only those that are closed; the scores of the rest are in `pages`, each
+# a list of cluster `ids` and a matrix of `scores`. Moments hold their meat and pages likewise.
+
+#' What a pass over observations needs to know of a fit
+#' @param fit A fit with a frame.
+#' @noRd
+new_context <- function(fit) {
+  c(unclass(fit)[c("kind", "dim", "family", "intercept")], list(
+    frame = fit$state$frame, clustered = !is.null(fit$clusters),
+    threads = resolve_threads(fit$control$threads)
+  ))
+}
+
+#' The threads for a pass, which may be running on a worker
+#' @param context A context.
+#' @noRd
+pass_threads <- function(context) {
+  if (isTRUE(getOption("lowtensor.worker"))) 1L else context$threads
+}
+
+#' Sums of no observation
+#' @param context A context.
+#' @param meat Flag: is the meat wanted?
+#' @noRd
+empty_sums <- function(context, meat = TRUE) {
+  c(
+    list(score = 0, gram = 0, count = 0, deviance = 0, squares = 0),
+    if (context$kind == "dense") list(residual = 0),
+    if (meat) empty_meat(context)
+  )
+}
+
+#' A meat of no observation
+#' @param context A context.
+#' @noRd
+empty_meat <- function(context) {
+  if (context$clustered) list(pages = list()) else list(meat = 0)
+}
+
+#' The number of open coordinates of a model
+#' @param model A model.
+#' @noRd
+open_width <- function(model) {
+  length(model$core) + sum(lengths(model$factors)) + length(model$scalars)
+}
+
+#' Call a binding that adds to sums, with the scores of the blocks' clusters as a new page
+#' @param sums Sums or moments.
+#' @param blocks List of blocks in memory.
+#' @param width Whole number: the length of a score.
+#' @param add Function of the sums, the blocks and their clusters' ids. It gives a list with `sums`.
+#' @noRd
+add_by_cluster <- function(sums, blocks, width, add) {
+  if (is.null(sums$pages)) {
+    return(call_core(add(sums, blocks, NULL)))
+  }
+  ids <- unique(join_field(blocks, "cluster"))
+  for (i in seq_along(blocks)) blocks[[i]]$cluster <- match(blocks[[i]]$cluster, ids)
+  wanted <- c(sums[names(sums) != "meat"], list(clusters = matrix(0, width, length(ids))))
+  pass <- call_core(add(wanted, blocks, ids))
+  pass$sums$pages <- c(sums$pages, list(list(ids = ids, scores = pass$sums$clusters)))
+  pass$sums$clusters <- NULL
+  pass$sums$meat <- sums$meat
+  pass
+}
+
+#' Add observations to sums, and give their `predictor` and `residual` too
+#' @param sums Sums.
+#' @param blocks List of blocks in memory.
+#' @param model A model.
+#' @param context A context.
+#' @param leverage List from `leverage_of()`, or an empty one.
+#' @noRd
+add_rows <- function(sums, blocks, model, context, leverage = list()) {
+  pass <- add_by_cluster(sums, blocks, open_width(model), function(sums, blocks, ids) {
+    if (!is.null(leverage$moves)) leverage$moves <- leverage$moves[, ids, drop = FALSE]
+    threads <- pass_threads(context)
+    core_add_rows(sums, blocks, model, context$frame, context$family, leverage, threads)
+  })
+  pass$sums$count <- sums$count + length(pass$residual)
+  pass$sums$deviance <- sums$deviance + pass$deviance
+  pass$sums$squares <- sums$squares + sum(pass$residual^2)
+  pass
+}
+
+#' Add observations to moments
+#' @param moments Moments.
+#' @param residuals Numeric vector: one for each observation.
+#' @param blocks,model,context As for `add_rows()`.
+#' @noRd
+add_moments <- function(moments, blocks, residuals, model, context) {
+  width <- prod(context$dim) + length(model$scalars) + 1
+  moments$count <- moments$count + length(residuals)
+  add_by_cluster(moments, blocks, width, function(moments, blocks, ids) {
+    threads <- pass_threads(context)
+    list(sums = core_add_moments(moments, blocks, residuals, model, context$frame, threads))
+  })$sums
+}
+
+#' The fold of one pass
+#' @param total List of sums for each of `models`, and perhaps `moments` and `errors`: a list of the
+#'   residuals in pieces. Both take the residuals of the first model.
+#' @param models Named list of models.
+#' @param blocks,context,leverage As for `add_rows()`.
+#' @noRd
+add_pass <- function(total, blocks, models, context, leverage = list()) {
+  for (name in rev(names(models))) {
+    pass <- add_rows(total[[name]], blocks, models[[name]], context, leverage)
+    total[[name]] <- pass$sums
+  }
+  if (!is.null(total$moments)) {
+    total$moments <- add_moments(total$moments, blocks, pass$residual, models[[1]], context)
+  }
+  if (!is.null(total$errors)) total$errors <- c(total$errors, list(pass$residual))
+  total
+}
+
+#' The sums of all of the past, at a model
+#' @param past List of `rows` (blocks) or `moments`, with the `context`.
+#' @param model A model.
+#' @param sums Empty sums: those wanted.
+#' @param leverage As for `add_rows()`.
+#' @noRd
+sum_past <- function(past, model, sums = empty_sums(past$context, FALSE), leverage = list()) {
+  context <- past$context
+  if (!is.null(past$moments)) {
+    return(sum_moments(past$moments, model, context, any(c("meat", "pages") %in% names(sums))))
+  }
+  total <- c(list(main = sums), if (context$kind == "entries") list(errors = list()))
+  total <- fold_blocks(past$rows, total, add_pass, list(main = model), context, leverage)
+  if (context$kind == "dense") {
+    return(total$main)
+  }
+  c(total$main, list(residual = unlist(total$errors), index = past$index))
+}
+
+#' What `sum_past()` gives for moments
+#' @param moments Moments.
+#' @param model,context As for `add_rows()`.
+#' @param meat Flag: is the meat wanted?
+#' @noRd
+sum_moments <- function(moments, model, context, meat) {
+  sums <- call_core(core_moment_sums(moments, model, context$threads))
+  sums[c("count", "squares")] <- list(moments$count, sums$deviance)
+  open <- function(x, square) call_core(core_open_moments(x, model, square, context$threads))
+  if (meat && !is.null(moments$meat)) sums$meat <- open(moments$meat, TRUE)
+  if (meat && context$clustered) {
+    sums$pages <- lapply(moments$pages, function(page) {
+      list(ids = page$ids, scores = open(page$scores, FALSE))
+    })
+  }
+  sums
+}
+
+#' Pages of cluster scores as one page, in the order of the ids
+#' @param pages List of pages, not empty.
+#' @noRd
+merge_pages <- function(pages) {
+  ids <- join_field(pages, "ids")
+  scores <- rowsum(t(do.call(cbind, lapply(pages, `[[`, "scores"))), ids)
+  list(ids = sort(unique(ids)), scores = t(unname(scores)))
+}
+
+#' Merge the pages of some sums, and move the scores of closed clusters into the meat
+#' @param sums Sums or moments.
+#' @param closed Number: the id of the last closed cluster.
+#' @noRd
+close_clusters <- function(sums, closed = Inf) {
+  if (length(sums$pages) == 0) {
+    return(sums)
+  }
+  page <- merge_pages(sums$pages)
+  open <- page$ids > closed
+  if (!all(open)) {
+    meat <- tcrossprod(page$scores[, !open, drop = FALSE])
+    sums$meat <- if (is.null(sums$meat)) meat else sums$meat + meat
+    sums$clusters_closed <- sum(sums$clusters_closed, !open)
+  }
+  page <- list(ids = page$ids[open], scores = page$scores[, open, drop = FALSE])
+  sums$pages <- if (any(open)) list(page) else list()
+  sums
+}
+
+#' Give the observations in some sums a lower weight
+#' @param sums Sums.
+#' @param weight Number between 0 and 1.
+#' @noRd
+discount_sums <- function(sums, weight) {
+  powers <- c(gram = 1, score = 1, residual = 1, count = 1, deviance = 1, meat = 2, squares = 2)
+  for (name in intersect(names(powers), names(sums))) {
+    sums[[name]] <- sums[[name]] * weight^powers[[name]]
+  }
+  for (i in seq_along(sums$pages)) sums$pages[[i]]$scores <- sums$pages[[i]]$scores * weight
+  sums
+}

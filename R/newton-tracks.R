@@ -1,0 +1,189 @@
+# With no rows or moments, each model is a track: a point that observations pass once, and that
+# moves when the stream reaches the count `until`. A track that has not passed the gates also has a
+# `search`, and its sums are then those of the present block alone. The search holds:
+#   shown     the point that stands for the track meanwhile
+#   pool      the residual tensor of the blocks since the supported rank last changed
+#   cautious  a model to go back to if the last step did harm, and the mean `deviance` before it
+#   probing   whether the weak components were just replaced
+
+#' Carry on from an appraised point with no rows: linearised if it passes the gates
+#' @param point An appraised point.
+#' @param context A context.
+#' @param n Number: the observations so far.
+#' @noRd
+new_track <- function(point, context, n) {
+  if (context$kind == "entries") point$sums[c("residual", "index")] <- NULL
+  if (passes_gates(point)) {
+    return(settle_track(point, context, n))
+  }
+  model <- point$model
+  if (point$used < 3 * count_parameters(model)) point$quality$supported[] <- 0L
+  if (!is_supported(point) && context$kind == "dense") {
+    model <- resize_model(point, context, dim(model$core), point$quality$supported)$model
+  }
+  size <- if (any(point$quality$supported > 0)) 4 * count_parameters(model) else 0
+  new_block(model, list(shown = point), context, n, max(size, point$used))
+}
+
+#' A track at the start of a block of its search
+#' @param model A model.
+#' @param search A search.
+#' @param context,n As for `new_track()`.
+#' @param size Number: the observations in the block.
+#' @noRd
+new_block <- function(model, search, context, n, size) {
+  list(
+    model = model, sums = empty_sums(context), ridge = 0, used = 0, fresh = 0,
+    until = n + ceiling(size), search = search
+  )
+}
+
+#' A search for a model that comes from a higher or lower rank
+#' @param model A model.
+#' @param from An appraised point: where it came from.
+#' @param context,n As for `new_track()`.
+#' @noRd
+new_search <- function(model, from, context, n) {
+  new_block(model, list(), context, n, max(4 * count_parameters(model), from$used / 2))
+}
+
+#' A linearised track from a point that has passed the gates
+#' @param point,context,n As for `new_track()`.
+#' @noRd
+settle_track <- function(point, context, n) {
+  point$search <- NULL
+  point$alarm <- max(1.5, 2 * missed_component(point, context)$evidence)
+  schedule_move(point, n)
+}
+
+#' Set the count of a linearised track's next move: sooner while it is imprecise or misfits
+#' @param track A track.
+#' @param n Number: the observations so far.
+#' @noRd
+schedule_move <- function(track, n) {
+  calm <- track$quality$misfit < low_misfit && track$quality$spread < 0.01
+  track$until <- n + ceiling(track$used * if (calm) 0.4 else 0.12)
+  track
+}
+
+#' The best replacement for a point's unsupported components, as from `resize_model()`
+#' @param point,context As for `new_track()`.
+#' @noRd
+missed_component <- function(point, context) {
+  if (is_supported(point) || context$kind == "entries") {
+    return(list(model = point$model, evidence = 0))
+  }
+  resize_model(point, context, dim(point$model$core), point$quality$supported)
+}
+
+#' Move a linearised track, or send it back to a search if its sums no longer describe the data
+#' @param track A linearised track.
+#' @param context,n As for `new_track()`.
+#' @noRd
+move_track <- function(track, context, n) {
+  before <- track
+  track <- measure_point(move_point(track, context), context)
+  cells <- seq_along(track$model$core)
+  signal <- sum(c(track$model$core) * (track$sums$gram[cells, cells] %*% c(track$model$core)))
+  fall <- before$sums$deviance - track$sums$deviance
+  missed <- missed_component(track, context)
+  leapt <- fall > max(0.05 * signal, 10 * track$quality$noise * track$quality$free)
+  if (leapt || missed$evidence > track$alarm) {
+    restarted <- new_search(missed$model, track, context, n)
+    restarted$search$shown <- c(track, list(outdated = TRUE))
+    return(restarted)
+  }
+  # Where the rank is only an approximation, old sums age, so weights grow with the count.
+  if (track$quality$misfit > low_misfit) {
+    weight <- 1 - before$fresh / track$used
+    track$sums <- discount_sums(track$sums, weight)
+    track$ridge <- track$ridge * weight
+  }
+  schedule_move(track, n)
+}
+
+#' End a block of a search: take a step, and keep the block's sums only if the gates pass
+#' @param track A searching track.
+#' @param context,n As for `new_track()`.
+#' @noRd
+end_block <- function(track, context, n) {
+  search <- track$search
+  track$search <- NULL
+  size <- track$used
+  least <- 4 * count_parameters(track$model)
+  deviance <- track$sums$deviance / size
+  if (!is.null(search$cautious) && !isTRUE(deviance < 3 * search$deviance)) {
+    return(new_block(search$cautious, search[c("shown", "pool")], context, n, size))
+  }
+  pooled <- track$sums[intersect(c("residual", "count", "squares"), names(track$sums))]
+  search$pool <- if (is.null(search$pool)) pooled else merge_totals(search$pool, pooled)
+  if (size < least) {
+    return(probe(move_scalars(track), search, context, n, min(2 * size, least), 0L))
+  }
+  track$ridge <- ridge_of(track, context) / 4
+  moved <- measure_point(move_point(track, context, newton = FALSE), context)
+  quality <- moved$quality
+  surprise <- (track$sums$deviance - moved$sums$deviance) / (quality$noise * quality$free)
+  steady <- identical(quality$supported, search$shown$quality$supported)
+  if (steady && surprise < most_surprise && passes_gates(moved)) {
+    return(settle_track(moved, context, n))
+  }
+  search[c("cautious", "deviance")] <- list(take_step(track, context, damping = 1)$model, deviance)
+  search$shown <- c(moved, list(outdated = TRUE))
+  size <- size * if (steady && surprise < most_surprise) 1.5 else 1.1
+  following <- probe(moved, search, context, n, size, quality$supported)
+  if (!steady) following$search$pool <- NULL
+  following
+}
+
+#' Start the next block. In every other one, weak components give way to the leading directions of
+#' the pooled residual tensor; in between, they get a chance to grow.
+#' @param point A point at the end of a block.
+#' @param search,context,n,size As for `new_block()`.
+#' @param supported Integer vector: the components to keep.
+#' @noRd
+probe <- function(point, search, context, n, size, supported) {
+  model <- point$model
+  rank <- dim(model$core)
+  short <- point$used < 4 * count_parameters(model)
+  due <- if (short) size >= 4 * count_parameters(model) else !isTRUE(search$probing)
+  search$probing <- due && any(supported < rank) && context$kind == "dense"
+  if (search$probing) {
+    pooled <- list(model = model, sums = search$pool)
+    model <- resize_model(pooled, context, rank, rep_len(supported, length(rank)))$model
+  }
+  new_block(model, search, context, n, size)
+}
+
+#' The point that stands for a track, or `NULL` if it has none yet
+#' @param track A track, a point or `NULL`.
+#' @noRd
+shown_point <- function(track) {
+  if (is.null(track$search)) track else track$search$shown
+}
+
+#' Under automatic rank, promote what the guard track has found, and keep it one rank higher
+#' @param points List of the tracks `main` and `guard`, which may be `NULL`.
+#' @param context,n As for `new_track()`.
+#' @noRd
+rerank_tracks <- function(points, context, n) {
+  found <- shown_point(points$guard)
+  rank <- dim(points$main$model$core)
+  higher <- possible_rank(pmax(rank, if (is.null(found)) 0L else found$quality$supported))
+  # Intervals that stand are not given up for a search.
+  if (any(higher > rank) && (is.null(points$guard$search) || !is.null(points$main$search))) {
+    points$main <- points$guard
+    if (any(higher < dim(found$model$core))) {
+      points$main <- new_search(resize_model(found, context, higher)$model, found, context, n)
+      points$main$search$shown <- found
+    }
+  }
+  main <- shown_point(points$main)
+  wanted <- higher_rank(points$main$model)
+  current <- identical(dim(main$model$core), dim(points$main$model$core))
+  if (current && !identical(wanted, dim(points$guard$model$core))) {
+    room <- any(wanted > dim(main$model$core)) && context$kind == "dense"
+    points$guard <- if (room) new_search(resize_model(main, context, wanted)$model, main, context, n)
+  }
+  points
+}
