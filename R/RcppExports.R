@@ -89,12 +89,12 @@ core_additive_effects <- function(view, centre, shrinkage) {
     .Call(`_lowtensor_core_additive_effects`, view, centre, shrinkage)
 }
 
-core_add_rows <- function(sums, blocks, model, frame, family, leverage, first_cluster, threads) {
-    .Call(`_lowtensor_core_add_rows`, sums, blocks, model, frame, family, leverage, first_cluster, threads)
+core_add_rows <- function(sums, blocks, model, frame, family, leverage, threads) {
+    .Call(`_lowtensor_core_add_rows`, sums, blocks, model, frame, family, leverage, threads)
 }
 
-core_add_moments <- function(moments, blocks, residuals, model, frame, first_cluster, threads) {
-    .Call(`_lowtensor_core_add_moments`, moments, blocks, residuals, model, frame, first_cluster, threads)
+core_add_moments <- function(moments, blocks, residuals, model, frame, threads) {
+    .Call(`_lowtensor_core_add_moments`, moments, blocks, residuals, model, frame, threads)
 }
 
 core_moment_sums <- function(moments, model, threads) {
@@ -105,8 +105,8 @@ core_open_moments <- function(moments, model, square, threads) {
     .Call(`_lowtensor_core_open_moments`, moments, model, square, threads)
 }
 
-core_frame <- function(blocks, dim, centre, threads) {
-    .Call(`_lowtensor_core_frame`, blocks, dim, centre, threads)
+core_frame <- function(blocks, dim, centre, whitened, threads) {
+    .Call(`_lowtensor_core_frame`, blocks, dim, centre, whitened, threads)
 }
 
 core_gradients <- function(blocks, point, extra, threads) {
@@ -121,24 +121,28 @@ core_finite_rows <- function(blocks, entries, threads) {
     .Call(`_lowtensor_core_finite_rows`, blocks, entries, threads)
 }
 
-core_step <- function(point, frame, bend, damping, threads) {
-    .Call(`_lowtensor_core_step`, point, frame, bend, damping, threads)
+core_step <- function(point, frame, newton, damping, threads) {
+    .Call(`_lowtensor_core_step`, point, frame, newton, damping, threads)
 }
 
 core_inverse_gram <- function(point, frame, threads) {
     .Call(`_lowtensor_core_inverse_gram`, point, frame, threads)
 }
 
-core_quality <- function(point, frame, bend, least_noise, threads) {
-    .Call(`_lowtensor_core_quality`, point, frame, bend, least_noise, threads)
+core_quality <- function(point, frame, least_noise, threads) {
+    .Call(`_lowtensor_core_quality`, point, frame, least_noise, threads)
 }
 
-core_covariance <- function(point, frame, bend, dispersion, threads) {
-    .Call(`_lowtensor_core_covariance`, point, frame, bend, dispersion, threads)
+core_covariance <- function(point, frame, newton, dispersion, threads) {
+    .Call(`_lowtensor_core_covariance`, point, frame, newton, dispersion, threads)
 }
 
 core_resize <- function(model, sums, frame, keep, rank, weight, threads) {
     .Call(`_lowtensor_core_resize`, model, sums, frame, keep, rank, weight, threads)
+}
+
+core_seal <- function(parts) {
+    .Call(`_lowtensor_core_seal`, parts)
 }
 
 core_sgd_advance <- function(sums, settings, x, items, y, forms) {

@@ -113,7 +113,7 @@ release_rows <- function(fit) {
   )
   if (past$context$clustered) total$main$pages <- list()
   leverage <- leverage_of(past, main)
-  total <- fold_blocks(past$rows, total, add_pass, list(main = main$model), past$context, leverage)
+  total <- pass_over(past$rows, total, list(main = main$model), past$context, leverage)
   fit$state[c("rows", "base")] <- NULL
   fit$state$moments <- total$moments
   fit

@@ -181,7 +181,7 @@ sum_pending <- function(state, context, lasting) {
   total <- lapply(state$points, function(point) point$sums[!names(point$sums) %in% fixed])
   total$errors <- list()
   if (lasting) total$moments <- state$moments
-  total <- fold_blocks(state$pending, total, add_pass, lapply(state$points, `[[`, "model"), context)
+  total <- pass_over(state$pending, total, lapply(state$points, `[[`, "model"), context)
   tidy_pages <- function(sums) {
     if (length(sums$pages) > 32) close_clusters(sums, state$closed) else sums
   }

@@ -13,13 +13,6 @@ new_context <- function(fit) {
   ))
 }
 
-#' The threads for a pass, which may be running on a worker
-#' @param context A context.
-#' @noRd
-pass_threads <- function(context) {
-  if (isTRUE(getOption("lowtensor.worker"))) 1L else context$threads
-}
-
 #' Sums of no observation
 #' @param context A context.
 #' @param meat Flag: is the meat wanted?
@@ -76,8 +69,7 @@ add_by_cluster <- function(sums, blocks, width, add) {
 add_rows <- function(sums, blocks, model, context, leverage = list()) {
   pass <- add_by_cluster(sums, blocks, open_width(model), function(sums, blocks, ids) {
     if (!is.null(leverage$moves)) leverage$moves <- leverage$moves[, ids, drop = FALSE]
-    threads <- pass_threads(context)
-    core_add_rows(sums, blocks, model, context$frame, context$family, leverage, threads)
+    core_add_rows(sums, blocks, model, context$frame, context$family, leverage, context$threads)
   })
   pass$sums$count <- sums$count + length(pass$residual)
   pass$sums$deviance <- sums$deviance + pass$deviance
@@ -94,18 +86,39 @@ add_moments <- function(moments, blocks, residuals, model, context) {
   width <- prod(context$dim) + length(model$scalars) + 1
   moments$count <- moments$count + length(residuals)
   add_by_cluster(moments, blocks, width, function(moments, blocks, ids) {
-    threads <- pass_threads(context)
-    list(sums = core_add_moments(moments, blocks, residuals, model, context$frame, threads))
+    list(sums = core_add_moments(moments, blocks, residuals, model, context$frame, context$threads))
   })$sums
 }
 
-#' The fold of one pass
+#' One pass: at once over the blocks in memory, and by shards over those of a source
+#' @param blocks List of blocks, with any source blocks last.
 #' @param total List of sums for each of `models`, and perhaps `moments` and `errors`: a list of the
 #'   residuals in pieces. Both take the residuals of the first model.
 #' @param models Named list of models.
-#' @param blocks,context,leverage As for `add_rows()`.
+#' @param context,leverage As for `add_rows()`.
 #' @noRd
-add_pass <- function(total, blocks, models, context, leverage = list()) {
+pass_over <- function(blocks, total, models, context, leverage = list()) {
+  unread <- join_field(blocks, "kind") == "source"
+  if (!all(unread)) total <- add_pass(total, blocks[!unread], models, context, leverage)
+  for (block in blocks[unread]) {
+    if (count_workers() > 1) context$threads <- 1L
+    total <- fold_shards(block, total, add_chunk, models, context, leverage)
+  }
+  total
+}
+
+#' `add_pass()` as a fold over the chunks of a source
+#' @param chunk A block in memory.
+#' @param total,... As for `add_pass()`.
+#' @noRd
+add_chunk <- function(total, chunk, ...) {
+  add_pass(total, list(chunk), ...)
+}
+
+#' `pass_over()` for blocks in memory
+#' @param total,blocks,models,context,leverage As for `pass_over()`.
+#' @noRd
+add_pass <- function(total, blocks, models, context, leverage) {
   for (name in rev(names(models))) {
     pass <- add_rows(total[[name]], blocks, models[[name]], context, leverage)
     total[[name]] <- pass$sums
@@ -129,7 +142,7 @@ sum_past <- function(past, model, sums = empty_sums(past$context, FALSE), levera
     return(sum_moments(past$moments, model, context, any(c("meat", "pages") %in% names(sums))))
   }
   total <- c(list(main = sums), if (context$kind == "entries") list(errors = list()))
-  total <- fold_blocks(past$rows, total, add_pass, list(main = model), context, leverage)
+  total <- pass_over(past$rows, total, list(main = model), context, leverage)
   if (context$kind == "dense") {
     return(total$main)
   }

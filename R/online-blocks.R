@@ -82,28 +82,6 @@ own_blocks <- function(blocks, dim) {
   }))
 }
 
-#' Fold a function over blocks: at once over those in memory, and by shards over those of a source
-#' @param blocks List of blocks, with any source blocks last.
-#' @param total A total; see `fold_shards()`.
-#' @param fold Function of the total, a list of blocks in memory and `...`.
-#' @param ... Passed to `fold`.
-#' @noRd
-fold_blocks <- function(blocks, total, fold, ...) {
-  unread <- join_field(blocks, "kind") == "source"
-  if (!all(unread)) total <- fold(total, blocks[!unread], ...)
-  for (block in blocks[unread]) total <- fold_shards(block, total, fold_one, inner = fold, ...)
-  total
-}
-
-#' Pass one block to a fold that takes a list of them
-#' @param total,... As for `fold_blocks()`.
-#' @param block A block in memory.
-#' @param inner Function: the fold.
-#' @noRd
-fold_one <- function(total, block, inner, ...) {
-  inner(total, list(block), ...)
-}
-
 #' The linear predictors of a block
 #' @param block A block in memory.
 #' @param point List of a `core`, `factors` and `scalars`.

@@ -28,7 +28,7 @@ tucker_control <- function(memory = 2^28, threads = NULL,
     variance = check_choice(variance),
     step_size = if (!is.null(step_size)) check_number(step_size, min = 0, open = TRUE),
     decay = if (!is.null(decay)) check_number(decay, 0.5, 1, open = c(TRUE, FALSE)),
-    start = if (!is.null(start)) check_number(start, min = 2, whole = TRUE),
+    start = if (!is.null(start)) check_number(start, min = 1, whole = TRUE),
     warmup = if (!is.null(warmup)) check_number(warmup, min = 0, whole = TRUE)
   )
   structure(settings, class = "tucker_control")

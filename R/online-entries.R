@@ -9,7 +9,7 @@
 #' The model has an intercept by default, which `predict()` includes and `coef()` does not. Give
 #' `intercept = FALSE` if the array itself is the mean of the responses.
 #'
-#' @param index Matrix or data frame of whole numbers, with one row for each observation and one
+#' @param index Matrix or data frame of positions or labels, with one row for each observation and one
 #'   column for each mode; or a vector, for one observation. An entry may come many times.
 #' @param dim Whole numbers: the shape of the array, of order 2 or more.
 #' @param dimnames List of labels for each mode, or `NULL`.
@@ -25,21 +25,6 @@
 tensor_entries <- function(index, dim, dimnames = NULL) {
   dim <- check_count(if (!missing(dim)) dim, size = NULL, arg = "dim")
   if (length(dim) < 2) abort_argument("dim", "two or more whole numbers", dim)
-  if (is.data.frame(index)) index <- as.matrix(index)
-  if (is.numeric(index) && !is.array(index)) index <- matrix(index, 1)
-  if (!is.matrix(index) || !is.numeric(index) || ncol(index) != length(dim)) {
-    abort_argument("index", paste("a numeric matrix with", length(dim), "columns"), index)
-  }
-  index <- t(unname(index))
-  odd <- which(index < 1 | index > dim | index != round(index))
-  if (length(odd) > 0) {
-    place <- arrayInd(odd[1], base::dim(index))
-    abort_input(
-      "{.arg index} must point into a {format_shape(dim)} array, but its row {place[2]} is",
-      "{describe(index[, place[2]])}."
-    )
-  }
-  storage.mode(index) <- "integer"
   if (!is.null(dimnames)) {
     sizes <- unname(lengths(dimnames))
     if (!is.list(dimnames) || length(sizes) != length(dim) || any(sizes != dim & sizes > 0)) {
@@ -47,6 +32,7 @@ tensor_entries <- function(index, dim, dimnames = NULL) {
     }
     dimnames <- lapply(dimnames, function(labels) if (length(labels) > 0) as.character(labels))
   }
+  index <- t(check_entry_index(index, dim, dimnames, "index"))
   structure(list(index = index, dim = dim, dimnames = dimnames), class = "tensor_entries")
 }
 

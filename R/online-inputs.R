@@ -70,14 +70,13 @@ observation_block <- function(fit, x, covariates, count = NULL) {
 #' @noRd
 dense_block <- function(x, layout, arg = "x") {
   order <- length(layout$dim)
-  labelled <- !is.null(layout$dimnames) && !is.null(dimnames(x))
-  if (labelled && length(dim(x)) >= order) x <- match_modes(x, names(layout$dimnames), arg)
+  if (length(dim(x)) >= order) x <- match_modes(x, names(layout$dimnames), arg)
   shape <- dim(x)
   if (length(shape) < order || length(shape) > order + 1 || any(shape[1:order] != layout$dim)) {
     one <- format_shape(layout$dim)
     abort_argument(arg, paste0("of shape ", one, ", or ", one, " x n for n observations"), x)
   }
-  if (labelled) x <- match_labels(x, layout$dimnames, arg)
+  x <- match_slices(x, layout$dimnames, arg)
   if (!is.double(x)) {
     check_memory(8 * length(x), "A copy of `x` as real numbers")
     storage.mode(x) <- "double"
@@ -92,6 +91,9 @@ dense_block <- function(x, layout, arg = "x") {
 #' @noRd
 match_modes <- function(x, modes, arg) {
   given <- names(dimnames(x))
+  if (is.null(given) || is.null(modes)) {
+    return(x)
+  }
   places <- match(modes, given, incomparables = "")
   if (anyDuplicated(places, NA) || all(places == seq_along(places), na.rm = TRUE)) {
     return(x)
@@ -107,7 +109,7 @@ match_modes <- function(x, modes, arg) {
 #' @param dimnames List: the fit's.
 #' @param arg String: what to call `x`.
 #' @noRd
-match_labels <- function(x, dimnames, arg) {
+match_slices <- function(x, dimnames, arg) {
   places <- lapply(seq_along(dimnames), function(mode) {
     label_places(dimnames[[mode]], dimnames(x)[[mode]], mode, arg)
   })
@@ -209,12 +211,11 @@ usable_rows <- function(block, fit, na_action) {
   if (block$kind == "source") {
     return(usable_source_rows(block, skip))
   }
-  complete <- if (block$kind == "dense") {
-    core_finite_rows(list(block), prod(fit$dim), resolve_threads(fit$control$threads))
-  } else {
-    !is.na(colSums(block$x))
+  complete <- TRUE
+  if (block$kind == "dense") {
+    complete <- core_finite_rows(list(block), prod(fit$dim), resolve_threads(fit$control$threads))
+    if (!all(complete)) check_finite(block$x, skip, "x")
   }
-  if (!all(complete)) check_finite(if (block$kind == "dense") block$x else t(block$x), skip, "x")
   if (skip) subset_block(block, which(complete & has_scalar_values(block))) else block
 }
 

@@ -47,44 +47,6 @@ inference_state <- function(fit, variance = TRUE) {
   state
 }
 
-#' Estimates of a streaming regression
-#'
-#' @param object A fit from [online_tucker()].
-#' @param component `"tensor"` for the coefficient array, or `"covariates"` for the intercept and
-#'   the coefficients of the scalar covariates.
-#' @param ... Not used.
-#' @return `coef()` gives an array shaped like one observation, or a named vector. `nobs()` gives
-#'   the number of observations added, and `sigma()` the residual standard deviation (for the
-#'   binomial and poisson families, the root of the mean deviance).
-#' @examples
-#' set.seed(1)
-#' data <- simulate_tucker(c(4, 3), rank = 1, n = 300, intercept = 5)
-#' fit <- online_tucker(data$x, data$y, rank = 1)
-#' coef(fit)
-#' c(coef(fit, "covariates"), n = nobs(fit), sigma = sigma(fit))
-#' @importFrom stats coef nobs sigma
-#' @export
-coef.online_tucker <- function(object, component = c("tensor", "covariates"), ...) {
-  check_no_dots(...)
-  component <- check_choice(component)
-  state <- inference_state(object, variance = FALSE)
-  if (component == "tensor") expand_tucker(state, object$dimnames) else state$scalars
-}
-
-#' @rdname coef.online_tucker
-#' @export
-nobs.online_tucker <- function(object, ...) {
-  check_online_fit(object)
-  object$n
-}
-
-#' @rdname coef.online_tucker
-#' @export
-sigma.online_tucker <- function(object, ...) {
-  check_no_dots(...)
-  inference_state(object, variance = FALSE)$sigma
-}
-
 #' @rdname drop_observations
 #' @details A streaming fit keeps its estimates and intervals, and can still be updated. If it held
 #'   rows and is not yet precise enough to do without them, later updates start a search that does

@@ -67,14 +67,14 @@ check_form_list <- function(forms, dim, dimnames, arg) {
 #' @param dim,dimnames,arg As for `check_forms()`.
 #' @noRd
 check_weights <- function(weights, dim, dimnames, arg) {
-  weights <- as_plain_array(weights, arg = arg)
+  weights <- match_modes(as_plain_array(weights, arg = arg), names(dimnames), arg)
   if (!identical(unname(dim(weights)), dim)) {
     abort_argument(arg, paste(
       "an array of shape", format_shape(dim), "or an index with", length(dim), "positions an entry"
     ), weights)
   }
   check_finite(weights, arg = arg)
-  as.double(match_dimnames(weights, dimnames, arg))
+  as.double(match_slices(weights, dimnames, arg))
 }
 
 #' Check positions or labels of entries, and give an integer matrix with one row for each

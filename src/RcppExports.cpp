@@ -268,8 +268,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_add_rows
-Rcpp::List core_add_rows(const Rcpp::List& sums, const Rcpp::List& blocks, const Rcpp::List& model, const Rcpp::List& frame, const std::string& family, const Rcpp::List& leverage, int first_cluster, int threads);
-RcppExport SEXP _lowtensor_core_add_rows(SEXP sumsSEXP, SEXP blocksSEXP, SEXP modelSEXP, SEXP frameSEXP, SEXP familySEXP, SEXP leverageSEXP, SEXP first_clusterSEXP, SEXP threadsSEXP) {
+Rcpp::List core_add_rows(const Rcpp::List& sums, const Rcpp::List& blocks, const Rcpp::List& model, const Rcpp::List& frame, const std::string& family, const Rcpp::List& leverage, int threads);
+RcppExport SEXP _lowtensor_core_add_rows(SEXP sumsSEXP, SEXP blocksSEXP, SEXP modelSEXP, SEXP frameSEXP, SEXP familySEXP, SEXP leverageSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type sums(sumsSEXP);
@@ -278,15 +278,14 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type family(familySEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type leverage(leverageSEXP);
-    Rcpp::traits::input_parameter< int >::type first_cluster(first_clusterSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_add_rows(sums, blocks, model, frame, family, leverage, first_cluster, threads));
+    rcpp_result_gen = Rcpp::wrap(core_add_rows(sums, blocks, model, frame, family, leverage, threads));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_add_moments
-Rcpp::List core_add_moments(const Rcpp::List& moments, const Rcpp::List& blocks, const Rcpp::NumericVector& residuals, const Rcpp::List& model, const Rcpp::List& frame, int first_cluster, int threads);
-RcppExport SEXP _lowtensor_core_add_moments(SEXP momentsSEXP, SEXP blocksSEXP, SEXP residualsSEXP, SEXP modelSEXP, SEXP frameSEXP, SEXP first_clusterSEXP, SEXP threadsSEXP) {
+Rcpp::List core_add_moments(const Rcpp::List& moments, const Rcpp::List& blocks, const Rcpp::NumericVector& residuals, const Rcpp::List& model, const Rcpp::List& frame, int threads);
+RcppExport SEXP _lowtensor_core_add_moments(SEXP momentsSEXP, SEXP blocksSEXP, SEXP residualsSEXP, SEXP modelSEXP, SEXP frameSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type moments(momentsSEXP);
@@ -294,9 +293,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type residuals(residualsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
-    Rcpp::traits::input_parameter< int >::type first_cluster(first_clusterSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_add_moments(moments, blocks, residuals, model, frame, first_cluster, threads));
+    rcpp_result_gen = Rcpp::wrap(core_add_moments(moments, blocks, residuals, model, frame, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -326,15 +324,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_frame
-Rcpp::List core_frame(const Rcpp::List& blocks, const Rcpp::IntegerVector& dim, bool centre, int threads);
-RcppExport SEXP _lowtensor_core_frame(SEXP blocksSEXP, SEXP dimSEXP, SEXP centreSEXP, SEXP threadsSEXP) {
+Rcpp::List core_frame(const Rcpp::List& blocks, const Rcpp::IntegerVector& dim, bool centre, int whitened, int threads);
+RcppExport SEXP _lowtensor_core_frame(SEXP blocksSEXP, SEXP dimSEXP, SEXP centreSEXP, SEXP whitenedSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type dim(dimSEXP);
     Rcpp::traits::input_parameter< bool >::type centre(centreSEXP);
+    Rcpp::traits::input_parameter< int >::type whitened(whitenedSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_frame(blocks, dim, centre, threads));
+    rcpp_result_gen = Rcpp::wrap(core_frame(blocks, dim, centre, whitened, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -375,16 +374,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_step
-Rcpp::List core_step(const Rcpp::List& point, const Rcpp::List& frame, double bend, double damping, int threads);
-RcppExport SEXP _lowtensor_core_step(SEXP pointSEXP, SEXP frameSEXP, SEXP bendSEXP, SEXP dampingSEXP, SEXP threadsSEXP) {
+Rcpp::List core_step(const Rcpp::List& point, const Rcpp::List& frame, bool newton, double damping, int threads);
+RcppExport SEXP _lowtensor_core_step(SEXP pointSEXP, SEXP frameSEXP, SEXP newtonSEXP, SEXP dampingSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type point(pointSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
-    Rcpp::traits::input_parameter< double >::type bend(bendSEXP);
+    Rcpp::traits::input_parameter< bool >::type newton(newtonSEXP);
     Rcpp::traits::input_parameter< double >::type damping(dampingSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_step(point, frame, bend, damping, threads));
+    rcpp_result_gen = Rcpp::wrap(core_step(point, frame, newton, damping, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -401,30 +400,29 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_quality
-Rcpp::List core_quality(const Rcpp::List& point, const Rcpp::List& frame, double bend, double least_noise, int threads);
-RcppExport SEXP _lowtensor_core_quality(SEXP pointSEXP, SEXP frameSEXP, SEXP bendSEXP, SEXP least_noiseSEXP, SEXP threadsSEXP) {
+Rcpp::List core_quality(const Rcpp::List& point, const Rcpp::List& frame, double least_noise, int threads);
+RcppExport SEXP _lowtensor_core_quality(SEXP pointSEXP, SEXP frameSEXP, SEXP least_noiseSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type point(pointSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
-    Rcpp::traits::input_parameter< double >::type bend(bendSEXP);
     Rcpp::traits::input_parameter< double >::type least_noise(least_noiseSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_quality(point, frame, bend, least_noise, threads));
+    rcpp_result_gen = Rcpp::wrap(core_quality(point, frame, least_noise, threads));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_covariance
-Rcpp::List core_covariance(const Rcpp::List& point, const Rcpp::List& frame, double bend, double dispersion, int threads);
-RcppExport SEXP _lowtensor_core_covariance(SEXP pointSEXP, SEXP frameSEXP, SEXP bendSEXP, SEXP dispersionSEXP, SEXP threadsSEXP) {
+Rcpp::List core_covariance(const Rcpp::List& point, const Rcpp::List& frame, bool newton, double dispersion, int threads);
+RcppExport SEXP _lowtensor_core_covariance(SEXP pointSEXP, SEXP frameSEXP, SEXP newtonSEXP, SEXP dispersionSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type point(pointSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
-    Rcpp::traits::input_parameter< double >::type bend(bendSEXP);
+    Rcpp::traits::input_parameter< bool >::type newton(newtonSEXP);
     Rcpp::traits::input_parameter< double >::type dispersion(dispersionSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_covariance(point, frame, bend, dispersion, threads));
+    rcpp_result_gen = Rcpp::wrap(core_covariance(point, frame, newton, dispersion, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -441,6 +439,16 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< double >::type weight(weightSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
     rcpp_result_gen = Rcpp::wrap(core_resize(model, sums, frame, keep, rank, weight, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_seal
+Rcpp::NumericVector core_seal(const Rcpp::List& parts);
+RcppExport SEXP _lowtensor_core_seal(SEXP partsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_seal(parts));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -569,19 +577,20 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lowtensor_core_find_entries", (DL_FUNC) &_lowtensor_core_find_entries, 2},
     {"_lowtensor_core_mean_and_spread", (DL_FUNC) &_lowtensor_core_mean_and_spread, 1},
     {"_lowtensor_core_additive_effects", (DL_FUNC) &_lowtensor_core_additive_effects, 3},
-    {"_lowtensor_core_add_rows", (DL_FUNC) &_lowtensor_core_add_rows, 8},
-    {"_lowtensor_core_add_moments", (DL_FUNC) &_lowtensor_core_add_moments, 7},
+    {"_lowtensor_core_add_rows", (DL_FUNC) &_lowtensor_core_add_rows, 7},
+    {"_lowtensor_core_add_moments", (DL_FUNC) &_lowtensor_core_add_moments, 6},
     {"_lowtensor_core_moment_sums", (DL_FUNC) &_lowtensor_core_moment_sums, 3},
     {"_lowtensor_core_open_moments", (DL_FUNC) &_lowtensor_core_open_moments, 4},
-    {"_lowtensor_core_frame", (DL_FUNC) &_lowtensor_core_frame, 4},
+    {"_lowtensor_core_frame", (DL_FUNC) &_lowtensor_core_frame, 5},
     {"_lowtensor_core_gradients", (DL_FUNC) &_lowtensor_core_gradients, 4},
     {"_lowtensor_core_gather", (DL_FUNC) &_lowtensor_core_gather, 2},
     {"_lowtensor_core_finite_rows", (DL_FUNC) &_lowtensor_core_finite_rows, 3},
     {"_lowtensor_core_step", (DL_FUNC) &_lowtensor_core_step, 5},
     {"_lowtensor_core_inverse_gram", (DL_FUNC) &_lowtensor_core_inverse_gram, 3},
-    {"_lowtensor_core_quality", (DL_FUNC) &_lowtensor_core_quality, 5},
+    {"_lowtensor_core_quality", (DL_FUNC) &_lowtensor_core_quality, 4},
     {"_lowtensor_core_covariance", (DL_FUNC) &_lowtensor_core_covariance, 5},
     {"_lowtensor_core_resize", (DL_FUNC) &_lowtensor_core_resize, 7},
+    {"_lowtensor_core_seal", (DL_FUNC) &_lowtensor_core_seal, 1},
     {"_lowtensor_core_sgd_advance", (DL_FUNC) &_lowtensor_core_sgd_advance, 6},
     {"_lowtensor_core_tubal_product", (DL_FUNC) &_lowtensor_core_tubal_product, 3},
     {"_lowtensor_core_tubal_svd", (DL_FUNC) &_lowtensor_core_tubal_svd, 6},
