@@ -10,7 +10,7 @@
 namespace lowtensor {
 namespace {
 
-constexpr int block_rows = 4;
+constexpr int block_rows = 8;
 
 constexpr Index triangle(Index rows) { return rows * (rows + 1) / 2; }
 

@@ -15,6 +15,7 @@ constexpr float flat_variance = 1e-9F;  // a group with less has nothing to pred
 constexpr double taper_rate = 0.1;
 constexpr double smooth_prior = 5;  // beside the ridge
 constexpr double smooth_range = 3;  // in entries
+constexpr Index shifted_from = 8;  // patches along a mode
 constexpr Index batch_size = 128;   // groups between two checks for an interrupt
 
 // What all groups share. A covariance C of mean variance v becomes C * taper + v * prior.
@@ -231,13 +232,19 @@ class GroupPredictor {
   std::vector<KrigingTask> tasks_;
 };
 
-// The corners of the leading patches along one mode, with both ends.
+// The corners of the leading patches along one mode, with both ends. Shifting the grid takes one
+// more patch, which only a long mode can afford.
 std::vector<Index> grid_along(const Volume& volume, const PatchSettings& settings, int mode) {
   const Index last = volume.dim[mode] - settings.shape[mode];
   const Index stride = settings.stride[mode];
+  const Index gaps = (last + stride - 1) / stride;
   std::vector<Index> corners{0};
+  if (gaps < shifted_from) {
+    for (Index gap = 1; gap <= gaps; ++gap) corners.push_back(gap * last / gaps);
+    return corners;
+  }
   for (Index at = 1 + settings.phase[mode] % stride; at < last; at += stride) corners.push_back(at);
-  if (last > 0) corners.push_back(last);
+  corners.push_back(last);
   return corners;
 }
 
