@@ -31,7 +31,8 @@ struct PatchModel {
   std::vector<float> seen;    // the observed share of the patch that starts at each entry
 };
 
-// Sums over a patch, one mode at a time. Only whole patches get a meaningful value.
+// Sums over a patch, one mode at a time. Half an entry is added, so that no share is zero and only
+// those of patches with no gap exceed one. Only whole patches get a meaningful value.
 std::vector<float> observed_shares(const Volume& volume, const Extent& shape) {
   std::vector<float> counts(volume.observed.begin(), volume.observed.end());
   Index step = 1;
@@ -142,20 +143,26 @@ class GroupPredictor {
         covariance_(model.padded, model.size) {}
 
   void predict(const Extent& corner, GroupResult& result) {
-    const auto& matches = search_.closest(corner, settings_->members, settings_->predicted);
     result.patches.clear();
+    if (!has_gap(volume_->position(corner))) return;
+    const auto& matches = search_.closest(corner, settings_->members, settings_->predicted);
     weigh(matches);
     if (!learn(matches, result.mean.data())) return;
 
-    tasks_.resize(std::min<Index>(settings_->predicted, matches.size()));
-    for (std::size_t member = 0; member < tasks_.size(); ++member) {
-      read_observed(matches[member].position, result.mean, tasks_[member]);
-      tasks_[member].estimate = result.deviations.column(member);
+    gapped_.clear();
+    for (Index member = 0; member < std::min<Index>(settings_->predicted, matches.size()); ++member) {
+      if (has_gap(matches[member].position)) gapped_.push_back(member);
+    }
+    tasks_.resize(gapped_.size());
+    for (std::size_t task = 0; task < tasks_.size(); ++task) {
+      read_observed(matches[gapped_[task]].position, result.mean, tasks_[task]);
+      tasks_[task].estimate = result.deviations.column(task);
     }
     kriging_.solve(covariance_.view().block(0, 0, model_->size, model_->size), tasks_);
-    for (std::size_t member = 0; member < tasks_.size(); ++member) {
+    for (std::size_t task = 0; task < tasks_.size(); ++task) {
+      const Index member = gapped_[task];
       const float seen = model_->seen[matches[member].position];
-      const float leverage = (1 + tasks_[member].mahalanobis) * weights_[member];
+      const float leverage = (1 + tasks_[task].mahalanobis) * weights_[member];
       if (!std::isfinite(leverage)) return result.patches.clear();
       result.patches.push_back(
           {matches[member].position, seen * seen * likeness_[member], std::min(leverage, 0.95F)});
@@ -163,6 +170,8 @@ class GroupPredictor {
   }
 
  private:
+  bool has_gap(Index position) const { return model_->seen[position] < 1; }
+
   // Patches count for more when they are closer, and when more of them is data.
   void weigh(const std::vector<Match>& matches) {
     const Index last = std::min<Index>({equal_members, settings_->predicted, Index(matches.size())});
@@ -229,6 +238,7 @@ class GroupPredictor {
   std::vector<float> likeness_;
   std::vector<float> weights_;
   std::vector<float> roots_;
+  std::vector<Index> gapped_;  // the members that `tasks_` predict
   std::vector<KrigingTask> tasks_;
 };
 

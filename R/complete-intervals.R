@@ -1,0 +1,212 @@
+# Prediction intervals, by split conformal prediction with a local scale. The size of the held-out
+# errors is regressed on features of each entry's surroundings, apart inside and outside the cross.
+# An interval is the scale predicted at a gap, times a quantile of the held-out errors over theirs.
+
+most_calibration_entries <- 10000
+
+#' Learn from the hold-out how large the errors are
+#' @param result List from one of the `complete_by_*()` functions.
+#' @param problem List from `new_problem()`.
+#' @return Plain data for `prediction_limits()`: the `profile` of the observations, and either a
+#'   `margin` (for an exact fit) or a calibration for the `inside` and the `outside` of the cross.
+#'   `NULL` if there is no hold-out.
+#' @noRd
+calibrate_intervals <- function(result, problem) {
+  holdout <- result$holdout
+  survey <- problem$survey
+  if (isTRUE(result$exact)) {
+    # At the fewest samples that determine an array, gaps err by tens of times the residual.
+    margin <- 200 * utils::tail(result$residuals, 1) + 1e-12 * (abs(survey$centre) + survey$spread)
+    return(list(profile = list(counts = survey$counts), margin = margin))
+  }
+  if (is.null(holdout)) {
+    return(NULL)
+  }
+  trained <- list(dense = result$trained_dense, model = result$trained, control = problem$control)
+  profile <- profile_view(holdout$train, survey$spread)
+  calibrations <- lapply(c(inside = FALSE, outside = TRUE), function(outside) {
+    part <- which(holdout$outside == outside)
+    if (length(part) == 0) {
+      return(NULL)
+    }
+    part <- part[even_sample(length(part), most_calibration_entries)]
+    features <- scale_features(trained, profile, holdout$index[part, , drop = FALSE])
+    fit_error_scale(abs(holdout$values[part] - result$predictions[part]) / profile$unit, features)
+  })
+  c(list(profile = profile_view(problem$view, survey$spread)), calibrations)
+}
+
+#' At most some positions out of many, spread evenly and in step with no mode
+#' @param count,most Whole numbers.
+#' @noRd
+even_sample <- function(count, most) {
+  if (count <= most) {
+    return(seq_len(count))
+  }
+  ceiling((seq_len(most) - (seq_len(most) * sqrt(2)) %% 1) * count / most)
+}
+
+#' What the features need to know of the observations
+#' @param view Observations of order 3.
+#' @param spread Number: that of the values.
+#' @return A list: the values' `unit` and their `lowest`; for each slice of each mode, `counts` and
+#'   log `spreads`; and for modes 1 and 2, the `distances` to the nearest slice of the cross.
+#' @noRd
+profile_view <- function(view, spread) {
+  unit <- max(spread, .Machine$double.xmin)
+  lowest <- min(view$values)
+  some <- subset_observations(view, even_sample(length(view$values), 1e5))
+  values <- (some$values - lowest) / unit
+  spreads <- lapply(1:3, function(mode) {
+    sums <- rowsum(cbind(1, values, values^2), some$index[, mode])
+    free <- sums[, 1] - 1
+    logs <- log(abs(sums[, 3] - sums[, 2]^2 / sums[, 1]) / pmax(free, 1) + 1e-8) / 2
+    usual <- if (any(free > 0)) stats::median(logs[free > 0]) else 0
+    seen <- sort(unique(some$index[, mode]))
+    replace(numeric(view$dim[mode]), seen, pmax(logs - usual, -free) * free / (free + 4))
+  })
+  distances <- Map(function(slices, size) {
+    ends <- c(-Inf, slices, Inf)
+    before <- findInterval(seq_len(size), ends)
+    pmin(seq_len(size) - ends[before], ends[before + 1] - seq_len(size))
+  }, view[c("rows", "cols")], view$dim[1:2])
+  list(
+    unit = unit, lowest = lowest, counts = slice_counts(view), spreads = spreads,
+    distances = unname(distances)
+  )
+}
+
+#' Features that may tell the size of an entry's error, on a log scale
+#'
+#' They are the estimate's level, its roughness along each mode, the spread and the count of each
+#' slice through the entry, and the distances to the cross.
+#' @param fit List with a `dense` view or a `model`, and its `control`.
+#' @param profile List from `profile_view()`.
+#' @param at Integer matrix, entries x 3.
+#' @return A matrix, entries x features.
+#' @noRd
+scale_features <- function(fit, profile, at) {
+  dim <- lengths(profile$counts)
+  threads <- fit$control$threads
+  dense <- fit$dense %||% if (20 * nrow(at) > prod(dim)) model_array(fit$model, threads = threads)
+  read <- function(at) if (is.null(dense)) model_values(fit$model, at, threads) else dense[at]
+  estimate <- read(at)
+  roughness <- function(mode) {
+    total <- numeric(nrow(at))
+    for (lag in if (dim[mode] > 1) c(-3L, -1L, 1L, 3L)) {
+      moved <- at
+      moved[, mode] <- pmin(pmax(at[, mode] + lag, 1L), dim[mode])
+      total <- total + abs(read(moved) - estimate) / sqrt(abs(lag))
+    }
+    total / profile$unit
+  }
+  by_slice <- function(values, mode) values[at[, mode]]
+  rough <- lapply(1:3, roughness)
+  sizes <- c(list(pmax(estimate - profile$lowest, 0) / profile$unit, Reduce(`+`, rough)), rough)
+  counts <- lapply(profile$counts, function(count) log1p(count) - log1p(mean(count)))
+  distances <- Map(by_slice, profile$distances, 1:2)
+  do.call(cbind, c(
+    lapply(sizes, function(size) log(size + 0.003)), Map(by_slice, profile$spreads, 1:3),
+    Map(by_slice, counts, 1:3), lapply(c(distances, list(do.call(pmin, distances))), log1p)
+  ))
+}
+
+#' Regress the size of errors on features, as a ridge-penalised gamma model with a log link
+#' @param errors Numeric vector, not negative.
+#' @param features Matrix from `scale_features()`.
+#' @return A list: the `ranges` of the features, the `coefficients`, and the sorted `scores`, which
+#'   are the errors over their scales as predicted without them.
+#' @noRd
+fit_error_scale <- function(errors, features) {
+  n <- length(errors)
+  # Few errors support no more than one scale for all.
+  design <- scale(features * (n >= 100), scale = FALSE)
+  inverse <- solve(crossprod(design) + diag(5 + 1e-3 * colSums(design^2)))
+  floored <- errors + 1e-4 * mean(errors) + 1e-100
+  working <- log(floored)
+  for (iteration in 1:12) {
+    slopes <- drop(inverse %*% crossprod(design, working))
+    predictor <- mean(working) + drop(design %*% slopes)
+    intercept <- mean(working) - sum(slopes * attr(design, "scaled:center"))
+    # The cap keeps a few gross errors from setting the scale.
+    pull <- pmin(floored / exp(predictor), 5) - 1
+    working <- predictor + pull
+  }
+  leverage <- pmin(rowSums((design %*% inverse) * design), 0.9)
+  scores <- errors / exp(predictor - pull * leverage / (1 - leverage))
+  list(ranges = apply(features, 2, range), coefficients = c(intercept, slopes), scores = sort(scores))
+}
+
+#' Prediction intervals for some entries
+#' @param fit A checked fit.
+#' @param at Integer matrix, entries x 3: positions in the view.
+#' @param estimate Numeric vector: the fit's values there.
+#' @param level Number between 0 and 1.
+#' @return A matrix with the columns `lwr` and `upr`. If it holds `NA`, a warning says why.
+#' @noRd
+prediction_limits <- function(fit, at, estimate, level) {
+  intervals <- check_intervals(fit)
+  widths <- rep(intervals$margin %||% NA_real_, nrow(at))
+  reason <- "no entry was held out (see `holdout` in tubal_control())"
+  if (!is.null(intervals$inside %||% intervals$outside)) {
+    reason <- "too few entries could be held out for this level"
+    outside <- outside_cross(fit, at)
+    for (part in split(seq_along(widths), outside * 1e6 + seq_along(widths) %/% 2^21)) {
+      sides <- if (outside[part[1]]) c("outside", "inside") else c("inside", "outside")
+      calibration <- intervals[[sides[1]]] %||% intervals[[sides[2]]]
+      widths[part] <- half_widths(fit, calibration, at[part, , drop = FALSE], level)
+    }
+  }
+  if (!is.null(intervals) && !anyNA(widths)) {
+    reason <- "they lie in slices with too few observations to judge their errors"
+    needed <- if (fit$exact) c(1, 1, 0) * fit$rank * length(intervals$profile$counts[[3]]) else 0
+    for (mode in 1:3) {
+      widths[intervals$profile$counts[[mode]][at[, mode]] < max(rep_len(needed, 3)[mode], 1)] <- NA
+    }
+  }
+  lost <- sum(is.na(widths))
+  if (lost > 0) {
+    warn_user("{lost} interval{?s} {?is/are} NA: {reason}.", class = "lowtensor_no_intervals")
+  }
+  cbind(lwr = estimate - widths, upr = estimate + widths)
+}
+
+#' Half the widths of the intervals in one part of the array
+#' @param fit,at,level As for `prediction_limits()`.
+#' @param calibration List from `fit_error_scale()`.
+#' @noRd
+half_widths <- function(fit, calibration, at, level) {
+  profile <- fit$intervals$profile
+  features <- scale_features(fit, profile, at)
+  predictor <- calibration$coefficients[1]
+  for (j in seq_len(ncol(features))) {
+    feature <- within_bounds(features[, j], calibration$ranges[, j])
+    predictor <- predictor + calibration$coefficients[j + 1] * feature
+  }
+  scores <- calibration$scores
+  profile$unit * exp(predictor) * scores[ceiling(level * (length(scores) + 1) - 1e-9)]
+}
+
+#' A fit's calibration, which must not be damaged
+#' @param fit A checked fit.
+#' @noRd
+check_intervals <- function(fit) {
+  intervals <- fit$intervals
+  dim <- view_dim(fit$dim, fit$axes)
+  is_calibration <- function(part) {
+    profile <- intervals$profile
+    is.null(part) || all(
+      is.double(unlist(c(part, profile))), length(part$scores) > 0, length(profile$unit) == 1,
+      length(profile$lowest) == 1, identical(dim(part$ranges), c(2L, 14L)),
+      length(part$coefficients) == 15,
+      identical(lengths(c(profile$spreads, profile$distances)), dim[c(1:3, 1:2)])
+    )
+  }
+  whole <- is.null(intervals) || tryCatch(
+    identical(lengths(intervals$profile$counts), dim) && is.double(intervals$margin %||% 0) &&
+      is_calibration(intervals$inside) && is_calibration(intervals$outside),
+    error = function(error) FALSE
+  )
+  if (!whole) abort_damaged("intervals")
+  intervals
+}
