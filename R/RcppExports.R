@@ -53,6 +53,10 @@ core_ssim <- function(x, y, rows, cols, range, threads) {
     .Call(`_lowtensor_core_ssim`, x, y, rows, cols, range, threads)
 }
 
+core_minimise_nuclear_norm <- function(view, transform, scale, iterations, tolerance, threads, progress) {
+    .Call(`_lowtensor_core_minimise_nuclear_norm`, view, transform, scale, iterations, tolerance, threads, progress)
+}
+
 core_observed_entries <- function(x, dim) {
     .Call(`_lowtensor_core_observed_entries`, x, dim)
 }
@@ -87,6 +91,14 @@ core_mean_and_spread <- function(values) {
 
 core_additive_effects <- function(view, centre, shrinkage) {
     .Call(`_lowtensor_core_additive_effects`, view, centre, shrinkage)
+}
+
+core_patch_change <- function(estimate, observed, move, threads) {
+    .Call(`_lowtensor_core_patch_change`, estimate, observed, move, threads)
+}
+
+core_reweighting_change <- function(estimate, observed, move, threads) {
+    .Call(`_lowtensor_core_reweighting_change`, estimate, observed, move, threads)
 }
 
 core_add_rows <- function(sums, blocks, model, frame, family, leverage, threads) {

@@ -33,7 +33,7 @@ new_tubal_fit <- function(result, problem, observations, method) {
       )
     },
     refinement = result$refinement,
-    intervals = NULL,
+    intervals = calibrate_intervals(result, problem),
     outliers = flag_observations(observations, problem),
     empty = sort_empty_slices(problem$survey$counts, model),
     control = problem$control

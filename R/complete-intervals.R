@@ -22,7 +22,7 @@ calibrate_intervals <- function(result, problem) {
   if (is.null(holdout)) {
     return(NULL)
   }
-  trained <- list(dense = result$trained_dense, model = result$trained, control = problem$control)
+  trained <- list(dense = result$trained_dense, model = result[["trained"]], control = problem$control)
   profile <- profile_view(holdout$train, survey$spread)
   calibrations <- lapply(c(inside = FALSE, outside = TRUE), function(outside) {
     part <- which(holdout$outside == outside)
@@ -151,7 +151,7 @@ prediction_limits <- function(fit, at, estimate, level) {
   if (!is.null(intervals$inside %||% intervals$outside)) {
     reason <- "too few entries could be held out for this level"
     outside <- outside_cross(fit, at)
-    for (part in split(seq_along(widths), outside * 1e6 + seq_along(widths) %/% 2^21)) {
+    for (part in split(seq_along(widths), outside + 2L * (seq_along(widths) %/% 1000000L))) {
       sides <- if (outside[part[1]]) c("outside", "inside") else c("inside", "outside")
       calibration <- intervals[[sides[1]]] %||% intervals[[sides[2]]]
       widths[part] <- half_widths(fit, calibration, at[part, , drop = FALSE], level)

@@ -130,18 +130,10 @@ propose_change <- function(move, estimate, known, turn, threads) {
   dim <- dim(estimate)
   tubes <- matrix(estimate, ncol = dim[3])
   some <- tubes[unique(round(seq(1, nrow(tubes), length.out = 4000))), , drop = FALSE]
-  basis <- leading_axes(some, move$shape[3])
+  basis <- matrix(tubal_svd(some, rank = move$shape[3])$v, dim[3])
   scores <- array(tubes %*% basis, c(dim[1:2], ncol(basis)))
   change <- run_move(move, scores, array(known$seen_tubes, dim(scores)), threads)
   array(tcrossprod(matrix(change, ncol = ncol(basis)), basis), dim)
-}
-
-#' The leading right singular vectors of a matrix
-#' @param x Numeric matrix.
-#' @param count Whole number.
-#' @noRd
-leading_axes <- function(x, count) {
-  matrix(tubal_svd(x, rank = count)$v, ncol(x))
 }
 
 #' Run a move in the core

@@ -161,7 +161,9 @@ complete_by_factors <- function(problem) {
     if (!early) result <- find_exact_fit(problem, plain)
     result <- result %||% find_exact_fit(problem, search$model)
   }
-  result %||% fit_tuned_factors(problem, search)
+  result <- result %||% fit_tuned_factors(problem, search)
+  refinable <- !result$exact && is.null(problem$rank) && problem$control$refine
+  if (refinable) refine_completion(result, problem) else result
 }
 
 #' Complete by nuclear-norm minimisation
@@ -173,7 +175,8 @@ complete_by_tnn <- function(problem) {
   result$outcome <- if (result$converged) "settled" else "exhausted"
   result$holdout <- holdout <- optional_holdout(problem)
   if (!is.null(holdout)) {
-    result$predictions <- solve_tnn(holdout$train, transform, problem$control)$dense[holdout$index]
+    result$trained_dense <- solve_tnn(holdout$train, transform, problem$control)$dense
+    result$predictions <- result$trained_dense[holdout$index]
   }
   result
 }

@@ -170,6 +170,22 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_minimise_nuclear_norm
+Rcpp::List core_minimise_nuclear_norm(const Rcpp::List& view, const Rcpp::List& transform, double scale, int iterations, double tolerance, int threads, SEXP progress);
+RcppExport SEXP _lowtensor_core_minimise_nuclear_norm(SEXP viewSEXP, SEXP transformSEXP, SEXP scaleSEXP, SEXP iterationsSEXP, SEXP toleranceSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type view(viewSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type transform(transformSEXP);
+    Rcpp::traits::input_parameter< double >::type scale(scaleSEXP);
+    Rcpp::traits::input_parameter< int >::type iterations(iterationsSEXP);
+    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_minimise_nuclear_norm(view, transform, scale, iterations, tolerance, threads, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_observed_entries
 Rcpp::List core_observed_entries(SEXP x, const Rcpp::IntegerVector& dim);
 RcppExport SEXP _lowtensor_core_observed_entries(SEXP xSEXP, SEXP dimSEXP) {
@@ -264,6 +280,32 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< double >::type centre(centreSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type shrinkage(shrinkageSEXP);
     rcpp_result_gen = Rcpp::wrap(core_additive_effects(view, centre, shrinkage));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_patch_change
+Rcpp::NumericVector core_patch_change(const Rcpp::NumericVector& estimate, const Rcpp::LogicalVector& observed, const Rcpp::List& move, int threads);
+RcppExport SEXP _lowtensor_core_patch_change(SEXP estimateSEXP, SEXP observedSEXP, SEXP moveSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type estimate(estimateSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type observed(observedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type move(moveSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_patch_change(estimate, observed, move, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_reweighting_change
+Rcpp::NumericVector core_reweighting_change(const Rcpp::NumericVector& estimate, const Rcpp::LogicalVector& observed, const Rcpp::List& move, int threads);
+RcppExport SEXP _lowtensor_core_reweighting_change(SEXP estimateSEXP, SEXP observedSEXP, SEXP moveSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type estimate(estimateSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type observed(observedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type move(moveSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_reweighting_change(estimate, observed, move, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -568,6 +610,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lowtensor_core_limit_kernels", (DL_FUNC) &_lowtensor_core_limit_kernels, 1},
     {"_lowtensor_core_first_non_finite", (DL_FUNC) &_lowtensor_core_first_non_finite, 2},
     {"_lowtensor_core_ssim", (DL_FUNC) &_lowtensor_core_ssim, 6},
+    {"_lowtensor_core_minimise_nuclear_norm", (DL_FUNC) &_lowtensor_core_minimise_nuclear_norm, 7},
     {"_lowtensor_core_observed_entries", (DL_FUNC) &_lowtensor_core_observed_entries, 2},
     {"_lowtensor_core_first_outside", (DL_FUNC) &_lowtensor_core_first_outside, 2},
     {"_lowtensor_core_first_unsorted", (DL_FUNC) &_lowtensor_core_first_unsorted, 1},
@@ -577,6 +620,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lowtensor_core_find_entries", (DL_FUNC) &_lowtensor_core_find_entries, 2},
     {"_lowtensor_core_mean_and_spread", (DL_FUNC) &_lowtensor_core_mean_and_spread, 1},
     {"_lowtensor_core_additive_effects", (DL_FUNC) &_lowtensor_core_additive_effects, 3},
+    {"_lowtensor_core_patch_change", (DL_FUNC) &_lowtensor_core_patch_change, 4},
+    {"_lowtensor_core_reweighting_change", (DL_FUNC) &_lowtensor_core_reweighting_change, 4},
     {"_lowtensor_core_add_rows", (DL_FUNC) &_lowtensor_core_add_rows, 7},
     {"_lowtensor_core_add_moments", (DL_FUNC) &_lowtensor_core_add_moments, 6},
     {"_lowtensor_core_moment_sums", (DL_FUNC) &_lowtensor_core_moment_sums, 3},
