@@ -8,7 +8,7 @@
 #' @noRd
 find_exact_fit <- function(problem, start) {
   survey <- problem$survey
-  rank <- determined_rank(problem)
+  rank <- determined_rank(problem, problem$rank %||% problem$control$max_rank)
   if (rank == 0) {
     return(NULL)
   }
@@ -18,24 +18,50 @@ find_exact_fit <- function(problem, start) {
   shift <- abs(survey$centre) / survey$spread
   for (centre in c(if (shift < 1000) 0, if (shift > 3) survey$centre)) {
     model$centre <- centre
-    run <- run_to_exactness(model, problem, if (is.null(problem$rank)) 1 else min(rank, 12) / 3)
-    if (is.null(run)) next
-    run <- prune_exact_fit(run, problem)
-    # At a rank that was free to grow, many undetermined slices mean that it merely interpolates.
-    thin <- count_thin_slices(survey, model_rank(run$model))
-    if (!is.null(problem$rank) || thin <= 0.1 * sum(survey$sizes[1:2])) {
-      return(c(run, list(exact = TRUE)))
+    run <- solve_exactly(model, problem)
+    if (!is.null(run)) {
+      return(run)
     }
   }
   NULL
 }
 
-#' The highest rank that the observations could determine, up to the user's
+#' Solve from one start, and keep the run only if it is exact at a credible rank
+#' @param model List from `new_model()`, with its `max_rank`.
 #' @param problem List from `new_problem()`.
 #' @noRd
-determined_rank <- function(problem) {
+solve_exactly <- function(model, problem) {
+  survey <- problem$survey
+  open <- is.null(problem$rank)
+  run <- run_to_exactness(model, problem, if (open) 1 else min(model$max_rank, 12) / 3)
+  # A fit that is stuck may have spent a component wrongly; spare ones let it out.
+  spare <- determined_rank(problem, model$max_rank + 2)
+  if (!run$exact && spare > model$max_rank && last_residual(run) < 0.2 * survey$spread) {
+    run <- run_to_exactness(replace(run$model, "max_rank", spare), problem, 1 / 3, run$residuals)
+  }
+  if (!run$exact) {
+    return(NULL)
+  }
+  run <- prune_exact_fit(run, problem)
+  rank <- model_rank(run$model)
+  # At a rank that was free to grow, many undetermined slices mean that it merely interpolates.
+  credible <- !open || count_thin_slices(survey, rank) <= 0.1 * sum(survey$sizes[1:2])
+  if (rank <= model$max_rank && credible) run
+}
+
+#' A run's residual at its end
+#' @param run List from `run_factor_solver()`.
+#' @noRd
+last_residual <- function(run) {
+  run$residuals[length(run$residuals)]
+}
+
+#' The highest rank that the observations could determine
+#' @param problem List from `new_problem()`.
+#' @param wanted Whole number or `NULL`: the most that is of use.
+#' @noRd
+determined_rank <- function(problem, wanted) {
   sizes <- problem$survey$sizes
-  wanted <- problem$rank %||% problem$control$max_rank
   ranks <- seq_len(min(wanted, sizes[1:2], affordable_rank(problem$view$dim)))
   least <- if (is.null(problem$rank)) 1.2 else 1.05
   sum(least * degrees_of_freedom(sizes, ranks) <= length(problem$view$values))
@@ -54,9 +80,10 @@ count_thin_slices <- function(survey, rank) {
 #' @param model List from `new_model()`. Its constant is fitted unless it is zero.
 #' @param problem List from `new_problem()`.
 #' @param growth Number: the share by which a stage may raise the rank.
-#' @return A run, or `NULL` if it did not reach its target, nor the last digits that data often has.
+#' @param earlier Numeric vector: the residuals of the runs that led to `model`.
+#' @return A run, which is `exact` if it reached its target, or the last digit that data often has.
 #' @noRd
-run_to_exactness <- function(model, problem, growth) {
+run_to_exactness <- function(model, problem, growth, earlier = NULL) {
   survey <- problem$survey
   scale <- hypotenuse(survey$spread, survey$centre - model$centre)
   # The fewer the observations, the more the error in the gaps exceeds the residual.
@@ -67,7 +94,10 @@ run_to_exactness <- function(model, problem, growth) {
     growth = growth, free_offset = model$centre != 0, target = tolerance * survey$spread / scale,
     iterations = problem$control$iterations %||% 3000, progress = problem$progress
   )
-  if (run$outcome == "exact" || utils::tail(run$residuals, 1) < 1e-5 * survey$spread) run
+  run$residuals <- c(earlier, run$residuals)
+  run$exact <- run$outcome == "exact" ||
+    (run$outcome == "settled" && last_residual(run) < 1e-5 * survey$spread)
+  run
 }
 
 #' Remove the components that an exact fit does not need
@@ -83,9 +113,8 @@ prune_exact_fit <- function(run, problem) {
     model <- truncate_model(run$model, max(row(sizes)[sizes > cut]))
     kept <- sizes[seq_len(model_rank(model)), ] > cut
     model$left <- model$left * rep(kept, each = model$dim[1])
-    pruned <- run_to_exactness(model, problem, 0)
-    if (!is.null(pruned)) {
-      pruned$residuals <- c(run$residuals, pruned$residuals)
+    pruned <- run_to_exactness(model, problem, 0, run$residuals)
+    if (pruned$exact) {
       return(prune_exact_fit(pruned, problem))
     }
   }

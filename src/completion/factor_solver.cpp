@@ -3,8 +3,6 @@
 #include "completion/factor_solver.h"
 
 #include <cmath>
-#include <cstdlib>
-#include <cstdio>
 #include <optional>
 
 #include "completion/components.h"
@@ -14,9 +12,7 @@ namespace lowtensor {
 
 namespace {
 
-double knob(const char* name, double value) { const char* v = std::getenv(name); return v ? std::atof(v) : value; }
-
-constexpr Index secant_pairs = 4;
+constexpr Index secant_pairs = 3;
 constexpr Index refresh_period = 6;
 
 // The objective at some factors.
@@ -81,17 +77,15 @@ class FactorSolver {
     evaluate(current_, level);
     Point trial = current_;
     Factors direction = current_.factors;
-    SecantMemory memory(knob("PAIRS", secant_pairs), execution_.threads);
+    SecantMemory memory(secant_pairs, execution_.threads);
     std::optional<Preconditioner> preconditioner;
-    const double gamma = knob("GAMMA", 1);
     for (Index iteration = 0, slow = 0; iteration < iterations; ++iteration) {
-      if (iteration % (int)knob("REFRESH", refresh_period) == 0 || iteration == 2) {
+      if (iteration % refresh_period == 0 || iteration == 2) {
         preconditioner.emplace(current_.factors, penalty_, level, execution_.threads);
       }
       const double slope = memory.solve(current_.descent.values(), direction.values(), [&] {
         preconditioner->apply(direction, execution_.threads);
         direction.offset() /= count_;
-        if (gamma != 1) for (double& v : direction.values()) v *= gamma;
       });
       // Both factors correct the same error, so a first step must be short of a full one.
       const double length = search_line(direction, slope, memory.empty() ? 0.7 : 1, level, trial);
@@ -135,29 +129,33 @@ class FactorSolver {
   // the residual by a fixed ratio, while on noisy data it soon stops falling. Few observations
   // call for a slow descent, which keeps clear of fits that match them and nothing else.
   Outcome follow_residual() {
-    double reached = 1;
-    if (current_.factors.largest_rank() > 0) {
-      current_.descent = current_.factors;
-      evaluate(current_, 0);
-      reached = std::max(residual(), options_.target);
-    }
-    bool slow = true;
+    double reached = starting_residual();
+    bool lagging = true;
     for (int stalls = 0; solution_.iterations() < options_.iterations;) {
-      const double ratio = std::clamp(knob("KAPPA", 0.4) / std::pow(oversampling(), knob("KPOW", 2)), 0.01, 0.3);
-      const double level = ratio * reached;
-      balance(current_.factors, penalty_, knob("TAU", 0.3) * reached, execution_.threads);
-      if (slow) grow(level, std::max(ratio, knob("ENTRY", 0.8) / (1 + stalls)) * reached);
-      const auto length = static_cast<Index>(knob("LEN0", 8) + knob("LEN1", 50) / std::pow(oversampling(), 2));
-      const Outcome outcome = descend(level, std::min(length, options_.iterations - solution_.iterations()));
-      if (knob("TRACE", 0)) std::fprintf(stderr, "it %d os %.2f rank %d res %.3g\n", (int)solution_.iterations(), oversampling(), (int)current_.factors.largest_rank(), residual());
+      const double ratio = std::clamp(0.7 / std::pow(oversampling(), 3), 0.001, 0.3);
+      balance(current_.factors, penalty_, 0.3 * reached, execution_.threads);
+      if (lagging) grow(ratio * reached, std::max(ratio, 0.8 / (1 + stalls)) * reached);
+      const auto length = static_cast<Index>(8 + 50 / std::pow(oversampling(), 2));
+      const Outcome outcome =
+          descend(ratio * reached, std::min(length, options_.iterations - solution_.iterations()));
       if (outcome == Outcome::exact) return outcome;
-      slow = residual() > knob("GROW", 0.5) * reached;
-      stalls = residual() > 0.8 * reached ? stalls + 1 : 0;
-      if (stalls >= (oversampling() < 3 ? 4 : 2)) return Outcome::settled;
+      // A stage that was cut short is given the benefit of the doubt.
+      const double fall = residual() / reached;
+      lagging = fall > (outcome == Outcome::settled ? 0.5 : 0.7);
+      stalls = fall > (outcome == Outcome::settled ? 0.8 : 0.9) ? stalls + 1 : 0;
+      if (stalls >= (oversampling() < 3 || reached < 0.01 ? 4 : 2)) return Outcome::settled;
       reached = std::min(reached, residual());
       execution_.report(std::clamp(std::log(reached) / std::log(options_.target), 0.0, 1.0));
     }
     return Outcome::exhausted;
+  }
+
+  // The values are scaled so that an empty model has a residual of 1.
+  double starting_residual() {
+    if (current_.factors.largest_rank() == 0) return 1;
+    current_.descent = current_.factors;
+    evaluate(current_, 0);
+    return std::max(residual(), options_.target);
   }
 
   // Observations for each degree of freedom. An empty model counts as its first stage would.

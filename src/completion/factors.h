@@ -9,6 +9,10 @@
 
 namespace lowtensor {
 
+// The real numbers in a scalar.
+template <class T>
+constexpr Index parts_of = std::is_same_v<std::remove_const_t<T>, Complex> ? 2 : 1;
+
 // Transformed slice s is A^T B, with no conjugate: A is rank(s) x rows (side 0) and B is
 // rank(s) x cols (side 1). Each slice has its own rank, which may be zero. All factors lie in one
 // vector, with the offset last, so that an optimiser can treat them as a point.
@@ -67,7 +71,7 @@ class Factors {
   Index start(Index s, int side) const { return starts_[s] + side * width(s) * rows_; }
   template <class T>
   View<T> window(T* data, Index s, int side) const {
-    return {data, sizeof(T) == sizeof(double) ? width(s) : rank(s), size(side)};
+    return {data, parts_of<T> == 1 ? width(s) : rank(s), size(side)};
   }
 
   std::vector<Slice> slices_;
@@ -94,8 +98,7 @@ Matrix<T> gather_columns(View<const T> from, const std::vector<Index>& columns) 
 // A matrix as real numbers, with the parts of a complex one interleaved.
 template <class T>
 View<double> real_view(Matrix<T>& matrix) {
-  constexpr Index parts = std::is_same_v<T, Complex> ? 2 : 1;
-  return {reinterpret_cast<double*>(matrix.data()), parts * matrix.rows(), matrix.cols()};
+  return {reinterpret_cast<double*>(matrix.data()), parts_of<T> * matrix.rows(), matrix.cols()};
 }
 
 template <class T>

@@ -4,7 +4,6 @@
 #include "completion/itcurtc.h"
 
 #include <cmath>
-#include <cstdlib>
 
 #include "completion/sampler.h"
 #include "kernels/dense.h"
@@ -12,7 +11,6 @@
 namespace lowtensor {
 
 namespace {
-double knob(const char* name, double value) { const char* v = std::getenv(name); return v ? std::atof(v) : value; }
 
 template <class T>
 Matrix<T> slice_of(View<const double> coefficients, Index column, Index rows) {
@@ -112,7 +110,7 @@ void Itcurtc::truncate_slice(Index s, Factors& next) {
   auto& basis = std::get<Matrix<T>>(bases_[s]);
   const bool cold = basis.size() == 0;
   if (cold) {
-    basis = Matrix<T>(slice.cols(), std::min({options_.rank + (Index)knob("OVER", 2), slice.rows(), slice.cols()}));
+    basis = Matrix<T>(slice.cols(), std::min({options_.rank + 2, slice.rows(), slice.cols()}));
     fill_with_noise(real_view(basis), s);
   }
   const Svd<T> parts = options_.steps.empty() ? warm_svd(slice, basis, cold ? 4 : 1) : svd(slice);
@@ -184,8 +182,8 @@ Solution Itcurtc::solve() && {
   Factors candidate = solution.factors;
   Factors next = solution.factors;
   // Steps are pace / (the block's observed share).
-  double pace = knob("PACE0", 0.5);
-  double ceiling = knob("CEIL", 1);
+  double pace = 0.5;
+  double ceiling = 1;
   const double start = advance(solution.factors, pace, candidate);
   double reached = start;
   for (int stalls = 0; solution.outcome == Outcome::exhausted &&
@@ -211,7 +209,7 @@ Solution Itcurtc::solve() && {
     }
     solution.residuals.push_back(residual);
     // Long steps suit exact data, whose residual falls fast; short ones overfit noise less.
-    pace = std::min(ceiling, residual < knob("FAST", 0.9) * reached ? pace + 0.1 : std::max(0.5, pace - 0.1));
+    pace = std::min(ceiling, residual < 0.9 * reached ? pace + 0.1 : std::max(0.5, pace - 0.1));
     stalls = std::abs(residual - reached) < 0.002 * reached ? stalls + 1 : 0;
     if (adaptive && stalls == 3) solution.outcome = Outcome::settled;
     if (residual <= options_.target) solution.outcome = Outcome::exact;

@@ -73,7 +73,7 @@ std::vector<double> diagonal_of(const Matrix<T>& a, const Matrix<T>& b, double w
   for (Index c = 0; c < a.cols(); ++c) {
     double sum = 0;
     for (Index i = 0; i < a.rows(); ++i) sum += std::real(conjugate(a(i, c)) * b(i, c));
-    diagonal.insert(diagonal.end(), sizeof(T) / sizeof(double), weight * std::max(sum, 0.0));
+    diagonal.insert(diagonal.end(), parts_of<T>, weight * std::max(sum, 0.0));
   }
   return diagonal;
 }
