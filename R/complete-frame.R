@@ -13,7 +13,7 @@ refinement_frame <- function(problem, start) {
   centre <- problem$survey$centre
   scale <- problem$survey$spread
   filled <- replace(start, view$index, view$values)
-  for (mode in which(!problem$survey$ordered & view$dim > 4 | OPT$short & !problem$survey$ordered & view$dim > 1)) {
+  for (mode in which(problem$survey$roughness > OPT$srough & view$dim > OPT$short)) {
     slices <- aperm((filled - centre) / scale, c(mode, setdiff(1:3, mode)))
     level <- rowMeans(slices)
     spread <- sqrt(rowMeans((slices - level)^2))

@@ -3,13 +3,14 @@
 
 #' The moves that suit an array, in the order in which they are first tried
 #' @param known List from `frame_observations()`.
-#' @param ordered Three flags: are neighbours along that mode alike?
+#' @param survey List from `survey_view()`.
 #' @return A named list of moves.
 #' @noRd
-candidate_moves <- function(known, ordered) {
+candidate_moves <- function(known, survey) {
+  ordered <- survey$ordered
   dim <- dim(known$observed)
   # The cost of a patch grows as the cube of its observed entries.
-  size <- min(150, 60 * prod(dim) / length(known$at))
+  size <- min(OPT$size, 60 * prod(dim) / length(known$at))
   patches <- lapply(patch_shapes(dim, ordered, size), patch_move, dim = dim, ordered = ordered)
   names(patches) <- vapply(patches, function(move) paste("patches", format_shape(move$shape)), "")
   if (dim[3] > 4 && all(ordered[1:2]) && mean(known$seen_tubes) < 0.9) {
@@ -18,39 +19,30 @@ candidate_moves <- function(known, ordered) {
     move[c("kind", "stride")] <- list("components", c(2, 2, 4))
     patches <- append(patches, list("patches of components" = move), min(length(patches), 1))
   }
-  c(reweighting_moves(dim, ordered), patches)
+  c(reweighting_moves(dim, survey), patches)
 }
 
 #' The moves that act on whole slices, in a learnt transform of the tubes
 #' @param dim Three whole numbers.
-#' @param ordered Three flags.
+#' @param survey List from `survey_view()`.
 #' @noRd
-reweighting_moves <- function(dim, ordered) {
+reweighting_moves <- function(dim, survey) {
+  ordered <- survey$ordered
   # A transform can be learnt only from many more tubes than it has entries.
   learnable <- dim <= 256 & prod(dim) >= 8 * dim^2
   tube <- if (learnable[3] && (dim[3] <= 4 || min(dim) > 4)) 3 else which.min(dim)
-  move <- function(tube, terms, ...) {
-    usual <- list(low_rank = TRUE, power = 0.6, offset = 0.7, rounds = 2, steps = 14)
-    axes <- c(setdiff(1:3, tube), tube)
-    c(list(kind = "reweighting", axes = axes, terms = terms), utils::modifyList(usual, list(...)))
+  move <- function(tube, ...) list(kind = "reweighting", axes = c(setdiff(1:3, tube), tube), ...)
+  low_rank <- function(tube) {
+    move(tube, terms = c(0, 1, 1), low_rank = TRUE, power = 0.6, offset = 0.7, rounds = 2, steps = 14)
   }
-  differences <- as.double(ordered[-tube])
-  moves <- if (any(differences > 0)) {
-    list(
-      smooth = move(
-        tube, c(0.05, differences),
-        low_rank = FALSE, power = 1, offset = 0.1, rounds = OPT$rounds, steps = OPT$steps
-      ),
-      "low-rank differences" = move(tube, c(0, 1, 1))
-    )
-  }
-  # Without two ordered modes across the tubes, as in a table, no mode is the natural tube.
-  if (!all(differences > 0)) {
-    for (mode in union(tube, which(learnable & min(dim) > 1))) {
-      moves[[paste("low-rank slices across mode", mode)]] <- move(mode, OPT$terms(ordered[-mode]))
-    }
-  }
-  moves
+  smooth <- move(
+    tube,
+    terms = c(0.05, ordered[-tube]), low_rank = FALSE, power = 1, offset = 0.1, rounds = OPT$rounds, steps = OPT$steps
+  )
+  # In a table, unlike a picture, no mode is the natural tube.
+  tubes <- union(tube, if (any(survey$roughness[-tube] > OPT$rough) && min(dim) > 1) which(learnable))
+  moves <- stats::setNames(lapply(tubes, low_rank), paste("low rank, tubes along", tubes))
+  if (any(ordered[-tube])) c(list(smooth = smooth), moves) else moves
 }
 
 #' Whole sides in given proportions, with about a given product
@@ -87,9 +79,8 @@ patch_shapes <- function(dim, ordered, size) {
     grow_sides(aspect, pmax(pmin(limit, 5), sides), 1.54 * size, sides)
   }
   shapes <- c(
-    list(block(1), block(0.87, c(4, 4, 1))),
-    lapply(which(!short & (!ordered | 1:3 == 3)), spanning),
-    list(block(0.5), block(1.67, c(3, 3, 2)))
+    list(block(1)), lapply(which(!short & (!ordered | 1:3 == 3)), spanning),
+    list(block(0.87, c(4, 4, 1)), block(0.5), block(1.67, c(3, 3, 2)))
   )
   unique(Filter(function(shape) prod(shape) > 1 && prod(dim - shape + 1) >= 24, shapes))
 }
@@ -149,4 +140,4 @@ run_move <- function(move, estimate, observed, threads) {
   turn(call_core(core(turn(estimate, axes), turn(observed, axes), move, threads)), order(axes))
 }
 
-OPT <- list2env(list(std = 0.5, short = TRUE, budget = 12, rounds = 6, steps = 20, window = 4000, members = 160, predicted = 48, ridge = 0.003, terms = function(o) c(1, 0, 0)))
+OPT <- list2env(list(std = 1, srough = 0.8, short = 4, rough = 0.55, size = 150, budget = 12, rounds = 6, steps = 20, window = 4000, members = 160, predicted = 48, ridge = 0.003, terms = function(o) c(1, 0, 0)))

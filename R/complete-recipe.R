@@ -61,7 +61,7 @@ finish_recipe <- function(recipe, start, known, job) {
   steps <- recipe$steps
   gains <- vapply(steps, `[[`, 0, "gain")
   count <- if (any(known$part == 2)) 5 else 3
-  warm <- recipe$gain > 0.1 && length(steps) > count + 1
+  warm <- length(steps) > count + 1 && recipe$gain > if (length(start) > 1e5) 0.1 else 0.3
   if (warm) {
     late <- utils::tail(seq_along(steps), min(count + 2, length(steps) - 2))
     steps <- steps[sort(utils::head(late[order(-gains[late])], count))]

@@ -23,7 +23,7 @@ refine_completion <- function(result, problem) {
   training <- frame_observations(holdout$train, frame)
   recipe <- learn_recipe(
     to_frame(trained, frame), training, frame_holdout(holdout, frame, unit),
-    candidate_moves(training, problem$survey$ordered), job
+    candidate_moves(training, problem$survey), job
   )
   used <- recipe$gain > 0.01
   result$refinement <- list(

@@ -113,3 +113,24 @@ draw_key <- function(limits, colours, title) {
   graphics::mtext(title, side = 3, line = 0.5, adj = 0, cex = 0.85 * graphics::par("cex"))
   graphics::box(col = "grey40")
 }
+
+#' Check for the two modes of a picture, by number or name
+#' @param modes Any object.
+#' @param dim,dimnames Integer vector, and list or `NULL`: the array's.
+#' @noRd
+check_two_modes <- function(modes, dim, dimnames) {
+  checked <- vapply(unname(modes), check_mode, 0L, dim, dimnames, "modes", USE.NAMES = FALSE)
+  if (length(checked) != 2 || checked[1] == checked[2]) abort_argument("modes", "two modes", modes)
+  checked
+}
+
+#' Titles for slices, such as "day: Monday, band: 2"
+#' @param slices Whole numbers, counted over the modes `rest` with the first fastest.
+#' @param dim,dimnames As for `check_two_modes()`.
+#' @param rest Whole numbers: the modes that are not drawn.
+#' @noRd
+slice_titles <- function(slices, dim, dimnames, rest) {
+  places <- entry_labels(arrayInd(slices, dim[rest]), dimnames[rest])
+  names <- vapply(rest, mode_label, "", dimnames = dimnames)
+  do.call(paste, c(unname(Map(paste0, names, ": ", places)), sep = ", "))
+}
