@@ -22,7 +22,7 @@ move_budget <- function(size) {
 #'   step, and the `gain`: the share by which they fell.
 #' @noRd
 learn_recipe <- function(estimate, known, held, moves, job) {
-  state <- start_state(estimate, known)
+  state <- place_data(estimate, known)
   residuals <- function() held$values - state$estimate[held$at]
   error <- function() sqrt(sum(held$weights * residuals()^2))
   errors <- error()
@@ -37,7 +37,7 @@ learn_recipe <- function(estimate, known, held, moves, job) {
     step$lengths <- step_lengths(cbind(change[held$at], state$last[held$at]), residuals(), held)
     gains[chosen] <- 0
     if (any(step$lengths > 0)) {
-      state <- take_step(state, change, step$lengths, known)
+      state <- follow_change(state, change, step$lengths, known)
       gains[chosen] <- step$gain <- 1 - error() / errors[length(errors)]
       errors <- c(errors, error())
       steps <- c(steps, stats::setNames(list(step), names(moves)[chosen]))
@@ -68,11 +68,11 @@ finish_recipe <- function(recipe, start, known, job) {
   } else {
     steps <- steps[gains >= min(least_gain, max(gains))]
   }
-  state <- start_state(if (warm) recipe$estimate else start, known)
+  state <- place_data(if (warm) recipe$estimate else start, known)
   for (i in seq_along(steps)) {
     step <- steps[[i]]
     change <- propose_change(step$move, state$estimate, known, -step$turn, job$threads)
-    state <- take_step(state, change, step$lengths, known)
+    state <- follow_change(state, change, step$lengths, known)
     job$progress(0.75 + 0.25 * i / length(steps))
   }
   state$estimate
@@ -81,18 +81,18 @@ finish_recipe <- function(recipe, start, known, job) {
 #' The estimate with the data in place, and no `last` step
 #' @param estimate,known As for `learn_recipe()`.
 #' @noRd
-start_state <- function(estimate, known) {
+place_data <- function(estimate, known) {
   estimate[known$at] <- known$values
   list(estimate = estimate, last = numeric(length(estimate)))
 }
 
 #' Move along a proposed change and along the last step
-#' @param state List from `start_state()`.
+#' @param state List from `place_data()`.
 #' @param change Numeric array.
 #' @param lengths Matrix from `step_lengths()`.
 #' @param known List from `frame_observations()`.
 #' @noRd
-take_step <- function(state, change, lengths, known) {
+follow_change <- function(state, change, lengths, known) {
   last <- lengths[1, ][known$part] * change + lengths[2, ][known$part] * state$last
   list(estimate = state$estimate + last, last = last)
 }
