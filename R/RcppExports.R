@@ -137,6 +137,10 @@ core_step <- function(point, frame, newton, damping, threads) {
     .Call(`_lowtensor_core_step`, point, frame, newton, damping, threads)
 }
 
+core_penalty_score <- function(model, frame) {
+    .Call(`_lowtensor_core_penalty_score`, model, frame)
+}
+
 core_inverse_gram <- function(point, frame, threads) {
     .Call(`_lowtensor_core_inverse_gram`, point, frame, threads)
 }
@@ -149,8 +153,8 @@ core_covariance <- function(point, frame, newton, dispersion, threads) {
     .Call(`_lowtensor_core_covariance`, point, frame, newton, dispersion, threads)
 }
 
-core_resize <- function(model, sums, frame, keep, rank, weight, threads) {
-    .Call(`_lowtensor_core_resize`, model, sums, frame, keep, rank, weight, threads)
+core_resize <- function(point, frame, keep, rank, weight, threads) {
+    .Call(`_lowtensor_core_resize`, point, frame, keep, rank, weight, threads)
 }
 
 core_seal <- function(parts) {

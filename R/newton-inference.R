@@ -23,7 +23,7 @@ state_newton <- function(fit, variance) {
   if (!is.null(guard) && guard$used >= 2 * count_parameters(guard$model)) {
     state$guard <- describe_point(guard, fit, context, backed, newton = FALSE)
   }
-  residual_df <- main$sums$count - main$quality$free
+  residual_df <- main$sums$count - main$quality$effective
   c(state, list(
     df = if (context$clustered) max(count_clusters(main$sums) - 1, 1) else max(residual_df, 1),
     n = main$used, sigma = if (residual_df > 0) sqrt(main$sums$deviance / residual_df) else NA_real_
@@ -97,5 +97,5 @@ describe_point <- function(point, fit, context, variance, newton) {
     raw[c("covariance", "unidentified")] <- parts
   }
   names(raw$scalars) <- fit$scalar_names
-  raw
+  raw[names(raw) != "precision"]
 }

@@ -31,14 +31,26 @@ dispersion_of <- function(point, context) {
   max(point$sums$deviance / max(count - parameters, count / 3), least)
 }
 
-#' The ridge penalty: that of a prior under which the model explains all the variance, and which
-#' fades as observations outnumber the parameters
+#' The weight of the ridge penalty
+#'
+#' It is that of a prior under which the model explains all the variance, and fades as observations
+#' outnumber the parameters. A model whose prior has a tuned `precision` may have more.
 #' @param point,context As for `dispersion_of()`.
 #' @noRd
 ridge_of <- function(point, context) {
   parameters <- count_parameters(point$model)
-  prior <- parameters * min(dispersion_of(point, context) / context$frame$variance, 1)
-  prior * min(getOption("lt.fade", 3) * parameters / point$sums$count, 1) * getOption("lt.ridge", 1)
+  dispersion <- dispersion_of(point, context)
+  prior <- parameters * min(dispersion / context$frame$variance, 1)
+  max(prior * min(3 * parameters / point$sums$count, 1), dispersion * point$model$precision)
+}
+
+#' The penalty of src/regression/penalty.h: its `size`, and its `score` in open coordinates
+#' @param model A model.
+#' @param context A context.
+#' @noRd
+penalty_of <- function(model, context) {
+  score <- call_core(core_penalty_score(model, context$frame))
+  list(score = score, size = sum(score[seq_along(model$core)] * model$core))
 }
 
 #' A Levenberg-Marquardt step: a list of the new `model` and the expected `decrement` in deviance
@@ -47,7 +59,9 @@ ridge_of <- function(point, context) {
 #' @param damping Number: a share of the mean information.
 #' @noRd
 take_step <- function(point, context, newton = FALSE, damping = 0) {
-  call_core(core_step(point, context$frame, newton, damping, context$threads))
+  step <- call_core(core_step(point, context$frame, newton, damping, context$threads))
+  step$model$precision <- point$model$precision
+  step
 }
 
 #' A point moved to the minimum of its quadratic
@@ -58,8 +72,7 @@ move_point <- function(point, context, newton = is_supported(point)) {
   step <- take_step(point, context, newton)
   point$model <- step$model
   # At the minimum, the score just balances the penalty.
-  point$sums$score[] <- 0
-  point$sums$score[seq_along(step$model$core)] <- point$ridge * step$model$core
+  point$sums$score <- point$ridge * penalty_of(step$model, context)$score
   point$sums$deviance <- max(point$sums$deviance - step$decrement, 0)
   point$fresh <- 0
   point
@@ -136,8 +149,9 @@ higher_rank <- function(model) {
 resize_model <- function(point, context, rank, keep = pmin(dim(point$model$core), rank)) {
   sums <- point$sums
   resized <- call_core(
-    core_resize(point$model, sums, context$frame, keep, rank, sums$count, context$threads)
+    core_resize(point, context$frame, keep, rank, sums$count, context$threads)
   )
+  resized$model$precision <- point$model$precision
   squares <- max(sums$squares, 1e-12 * sums$count * context$frame$variance)
   list(model = resized$model, evidence = resized$gain * sums$count^2 / squares)
 }

@@ -1,12 +1,13 @@
 # Fits to all of the `past`: a list of `rows` or `moments`, their `count`, the `context`, and
 # whether a pass is so `costly` that only one start can be tried.
 
-#' A model with the sums of the past
+#' A model with the sums of the past, and the `size` of its penalty
 #' @param past The past.
 #' @param model A model.
 #' @noRd
 evaluate <- function(past, model) {
   point <- list(model = model, sums = sum_past(past, model))
+  point$size <- penalty_of(model, past$context)$size
   point$ridge <- ridge_of(point, past$context)
   point
 }
@@ -16,7 +17,7 @@ evaluate <- function(past, model) {
 #' @param ridge Number: the penalty.
 #' @noRd
 penalised_deviance <- function(point, ridge) {
-  point$sums$deviance + ridge * sum(point$model$core^2)
+  point$sums$deviance + ridge * point$size
 }
 
 #' Levenberg-Marquardt iterations
@@ -78,6 +79,7 @@ appraise <- function(past, point) {
   leverage <- if (is.null(past$moments)) leverage_of(past, point) else list()
   if (!is.null(point$last) && past$count > 3 * count_parameters(point$model)) {
     point$model <- point$last
+    point$size <- penalty_of(point$model, past$context)$size
   }
   point$sums <- sum_past(past, point$model, empty_sums(past$context), leverage)
   point[c("last", "used", "fresh")] <- list(NULL, past$count, 0)
@@ -110,6 +112,7 @@ is_sound <- function(point) {
 #' @param start A model of the same rank.
 #' @noRd
 try_start <- function(past, best, start) {
+  start$precision <- best$model$precision
   other <- descend(past, start)
   gain <- penalised_deviance(best, best$ridge) - penalised_deviance(other, best$ridge)
   if (isTRUE(gain > 0.1 * dispersion_of(best, past$context))) appraise(past, other) else best
@@ -143,28 +146,4 @@ fit_rank <- function(past, warm, null, rank) {
   # A poor local minimum seldom survives a detour through a higher rank.
   higher <- if (!is_sound(best)) descend_higher(past, best)
   if (is.null(higher)) best else try_start(past, best, resize_model(higher, past$context, rank)$model)
-}
-
-#' Choose the rank: drop the components that the data does not support, and add those that it does
-#' @param past The past.
-#' @param main An appraised point.
-#' @return A list of the points `main` and, one rank higher, `guard`.
-#' @noRd
-choose_rank <- function(past, main) {
-  refit_at <- function(point, rank) {
-    appraise(past, descend(past, resize_model(point, past$context, rank)$model))
-  }
-  while (!is_supported(main) && length(main$model$core) > 1) {
-    rank <- possible_rank(pmax(main$quality$supported, dim(main$model$core) - 1L, 1L))
-    main <- refit_at(main, rank)
-  }
-  repeat {
-    guard <- descend_higher(past, main)
-    if (is.null(guard)) break
-    guard <- appraise(past, replace(guard, "last", list(NULL)))
-    rank <- possible_rank(pmax(guard$quality$supported, dim(main$model$core)))
-    if (all(rank == dim(main$model$core))) break
-    main <- refit_at(guard, rank)
-  }
-  list(main = main, guard = guard)
 }

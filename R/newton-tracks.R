@@ -32,6 +32,7 @@ new_track <- function(point, context, n) {
 #' @param size Number: the observations in the block.
 #' @noRd
 new_block <- function(model, search, context, n, size) {
+  model$precision <- NULL
   list(
     model = model, sums = empty_sums(context), ridge = 0, used = 0, fresh = 0,
     until = n + ceiling(size), search = search
@@ -149,7 +150,7 @@ probe <- function(point, search, context, n, size, supported) {
   due <- if (short) size >= 4 * count_parameters(model) else !isTRUE(search$probing)
   search$probing <- due && any(supported < rank) && context$kind == "dense"
   if (search$probing) {
-    pooled <- list(model = model, sums = search$pool)
+    pooled <- list(model = model, sums = search$pool, ridge = 0)
     model <- resize_model(pooled, context, rank, rep_len(supported, length(rank)))$model
   }
   new_block(model, search, context, n, size)

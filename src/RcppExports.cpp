@@ -429,6 +429,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_penalty_score
+Rcpp::NumericMatrix core_penalty_score(const Rcpp::List& model, const Rcpp::List& frame);
+RcppExport SEXP _lowtensor_core_penalty_score(SEXP modelSEXP, SEXP frameSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_penalty_score(model, frame));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_inverse_gram
 Rcpp::NumericMatrix core_inverse_gram(const Rcpp::List& point, const Rcpp::List& frame, int threads);
 RcppExport SEXP _lowtensor_core_inverse_gram(SEXP pointSEXP, SEXP frameSEXP, SEXP threadsSEXP) {
@@ -469,18 +480,17 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_resize
-Rcpp::List core_resize(const Rcpp::List& model, const Rcpp::List& sums, const Rcpp::List& frame, const Rcpp::IntegerVector& keep, const Rcpp::IntegerVector& rank, double weight, int threads);
-RcppExport SEXP _lowtensor_core_resize(SEXP modelSEXP, SEXP sumsSEXP, SEXP frameSEXP, SEXP keepSEXP, SEXP rankSEXP, SEXP weightSEXP, SEXP threadsSEXP) {
+Rcpp::List core_resize(const Rcpp::List& point, const Rcpp::List& frame, const Rcpp::IntegerVector& keep, const Rcpp::IntegerVector& rank, double weight, int threads);
+RcppExport SEXP _lowtensor_core_resize(SEXP pointSEXP, SEXP frameSEXP, SEXP keepSEXP, SEXP rankSEXP, SEXP weightSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sums(sumsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type point(pointSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type keep(keepSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rank(rankSEXP);
     Rcpp::traits::input_parameter< double >::type weight(weightSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_resize(model, sums, frame, keep, rank, weight, threads));
+    rcpp_result_gen = Rcpp::wrap(core_resize(point, frame, keep, rank, weight, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -631,10 +641,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lowtensor_core_gather", (DL_FUNC) &_lowtensor_core_gather, 2},
     {"_lowtensor_core_finite_rows", (DL_FUNC) &_lowtensor_core_finite_rows, 3},
     {"_lowtensor_core_step", (DL_FUNC) &_lowtensor_core_step, 5},
+    {"_lowtensor_core_penalty_score", (DL_FUNC) &_lowtensor_core_penalty_score, 2},
     {"_lowtensor_core_inverse_gram", (DL_FUNC) &_lowtensor_core_inverse_gram, 3},
     {"_lowtensor_core_quality", (DL_FUNC) &_lowtensor_core_quality, 4},
     {"_lowtensor_core_covariance", (DL_FUNC) &_lowtensor_core_covariance, 5},
-    {"_lowtensor_core_resize", (DL_FUNC) &_lowtensor_core_resize, 7},
+    {"_lowtensor_core_resize", (DL_FUNC) &_lowtensor_core_resize, 6},
     {"_lowtensor_core_seal", (DL_FUNC) &_lowtensor_core_seal, 1},
     {"_lowtensor_core_sgd_advance", (DL_FUNC) &_lowtensor_core_sgd_advance, 6},
     {"_lowtensor_core_tubal_product", (DL_FUNC) &_lowtensor_core_tubal_product, 3},

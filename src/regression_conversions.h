@@ -159,6 +159,7 @@ inline Local local_of(const Rcpp::List& point, const Rcpp::List& frame, bool new
   local.meat = numbers_of(sums, "meat", width, width);
   if (newton) local.residual = residual_of(sums, dim, 1);
   local.ridge = *required_numbers(point, "ridge", 1).data;
+  local.penalty = penalty_gram(local.model.point, local.metric, width);
   local.threads = usable_threads(threads);
   return local;
 }

@@ -13,6 +13,13 @@ Rcpp::List core_step(const Rcpp::List& point, const Rcpp::List& frame, bool newt
 }
 
 // [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix core_penalty_score(const Rcpp::List& model, const Rcpp::List& frame) {
+  const Model parts = model_of(model);
+  const Metric metric = metric_of(frame, parts.point.dim());
+  return to_r(penalty_score(parts.point, penalty_gram(parts.point, metric, width_of(parts))));
+}
+
+// [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix core_inverse_gram(const Rcpp::List& point, const Rcpp::List& frame,
                                       int threads) {
   const Local local = local_of(point, frame, false, threads);
@@ -33,7 +40,7 @@ Rcpp::List core_quality(const Rcpp::List& point, const Rcpp::List& frame,
   }
   using Rcpp::Named;
   return Rcpp::List::create(
-      Named("noise") = quality.noise, Named("free") = quality.free,
+      Named("noise") = quality.noise, Named("free") = quality.free, Named("effective") = quality.effective,
       Named("curvature") = quality.curvature,
       Named("spread") = quality.spread, Named("misfit") = quality.misfit,
       Named("strengths") = quality.strengths, Named("supported") = supported);
@@ -49,23 +56,26 @@ Rcpp::List core_covariance(const Rcpp::List& point, const Rcpp::List& frame, boo
                             Rcpp::Named("unidentified") = to_r(covariance.unidentified));
 }
 
-// The residual tensor of `sums` is divided by `weight`. The gain is over the noise level.
+// The residual tensor is divided by `weight`. The gain is over the noise level.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_resize(const Rcpp::List& model, const Rcpp::List& sums, const Rcpp::List& frame,
+Rcpp::List core_resize(const Rcpp::List& point, const Rcpp::List& frame,
                        const Rcpp::IntegerVector& keep, const Rcpp::IntegerVector& rank,
                        double weight, int threads) {
   constexpr double first_step = 0.01;  // only its direction matters to the next step
-  Model parts = model_of(model);
+  Model parts = model_of(point["model"]);
   const Shape dim = parts.point.dim();
   const Shape kept(keep.begin(), keep.end());
   const Shape target = shape_of(rank);
-  const ResidualTensor residual = residual_of(sums, dim, 1 / weight);
+  const Metric metric = metric_of(frame, dim);
+  const PenalisedResidual penalised(residual_of(point["sums"], dim, 1 / weight), parts.point, metric,
+                                    *required_numbers(point, "ridge", 1).data);
+  const ResidualTensor residual = penalised.tensor();
   require(kept.size() == dim.size() && target.size() == dim.size(), "rank");
   for (Index k = 0; k < order_of(dim); ++k) {
     require(kept[k] >= 0 && kept[k] <= std::min(target[k], parts.point.rank()[k]), "rank");
     require(target[k] <= dim[k] && (kept[k] == target[k] || residual.values != nullptr), "rank");
   }
-  Resized resized = resize_rank(parts.point, metric_of(frame, dim), kept, target, residual,
+  Resized resized = resize_rank(parts.point, metric, kept, target, residual,
                                 first_step, make_execution(threads));
   parts.point = std::move(resized.point);
   return Rcpp::List::create(Rcpp::Named("model") = to_r(parts),

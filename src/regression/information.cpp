@@ -28,6 +28,18 @@ Matrix<double> combine(Matrix<double> a, double weight, const Matrix<double>& b)
   return a;
 }
 
+// The eigenvectors of a gram along which there is no information.
+Matrix<double> unidentified_directions(const Matrix<double>& gram, int threads) {
+  const double least = least_information * largest_diagonal(gram);
+  Matrix<double> shifted = gram;
+  for (Index i = 0; i < gram.rows(); ++i) shifted(i, i) -= least;
+  if (cholesky(shifted, threads)) return {gram.rows(), 0};
+  const Eigenpairs<double> pairs = symmetric_eigen(gram);
+  const auto count = std::count_if(pairs.values.begin(), pairs.values.end(),
+                                   [&](double value) { return value < least; });
+  return Matrix<double>(pairs.vectors.view().columns(gram.rows() - count, count));
+}
+
 Index position_along(const Shape& dim, Index cell, Index mode) {
   return cell / volume(dim, 0, mode) % dim[mode];
 }
@@ -73,26 +85,12 @@ double noise_level(const Shape& dim, const Shape& rank) {
 Information::Information(const Local& local)
     : local_(local),
       chart_(local.chart()),
-      gram_(chart_.to_open().around(local.gram, true, local.threads)),
-      unidentified_(gram_.rows(), 0) {
+      gram_(local.with_penalty(local.gram, local.ridge, chart_)),
+      unidentified_(unidentified_directions(local.with_penalty(local.gram, 0, chart_), local.threads)) {
   const double largest = largest_diagonal(gram_);
-  const double floor = least_information * largest / 100;
-  factorise(floor);
-  if (trace_of(inverse_) * least_information * largest > 0.5) {
-    const Eigenpairs<double> pairs = symmetric_eigen(gram_);
-    const auto count = std::count_if(pairs.values.begin(), pairs.values.end(), [&](double value) {
-      return value < least_information * largest;
-    });
-    unidentified_ = Matrix<double>(pairs.vectors.view().columns(gram_.rows() - count, count));
-    if (count > 0) gram(unidentified_, gram_, largest, 1, local.threads);
-  }
-  add_to_diagonal(gram_, local.ridge, chart_.offsets().back());
-  if (local.ridge > 0 || unidentified_.cols() > 0) factorise(floor);
-}
-
-void Information::factorise(double floor) {
-  factor_ = safe_cholesky(gram_, floor, local_.threads);
-  inverse_ = cholesky_inverse(factor_, local_.threads);
+  if (unidentified_.cols() > 0) gram(unidentified_, gram_, largest, 1, local.threads);
+  factor_ = safe_cholesky(gram_, least_information * largest / 100, local.threads);
+  inverse_ = cholesky_inverse(factor_, local.threads);
 }
 
 Matrix<double> Information::open_inverse() const {
@@ -102,8 +100,9 @@ Matrix<double> Information::open_inverse() const {
 Quality Information::quality(double least_noise) const {
   Quality quality;
   quality.free = static_cast<double>(std::max<Index>(gram_.rows() - unidentified_.cols(), 1));
-  const Matrix<double> meat = chart_.to_open().around(local_.meat, true, local_.threads);
-  quality.noise = std::max(trace_of_product(inverse_, meat) / quality.free, least_noise);
+  const Matrix<double> inverse = open_inverse();
+  quality.effective = std::max(trace_of_product(inverse, local_.gram), 1e-3);
+  quality.noise = std::max(trace_of_product(inverse, local_.meat) / quality.effective, least_noise);
   measure_components(quality);
   if (local_.residual.values != nullptr) {
     Matrix<double> start(gram_.rows(), 1);  // any vector with a part in every direction
@@ -177,8 +176,7 @@ Matrix<double> Information::inverse_hessian() const {
 Covariance Information::covariance(double dispersion) const {
   const int threads = local_.threads;
   const Matrix<double> bread = local_.residual.values != nullptr ? inverse_hessian() : inverse_;
-  Matrix<double> meat = chart_.to_open().around(local_.meat, true, threads);
-  add_to_diagonal(meat, local_.ridge * dispersion, chart_.offsets().back());
+  const Matrix<double> meat = local_.with_penalty(local_.meat, local_.ridge * dispersion, chart_);
   Matrix<double> sandwich(bread.rows(), bread.cols());
   gemm<double>(product(bread, meat, threads), bread, sandwich, 1, 0, threads, true);
   mirror_lower(sandwich.view());

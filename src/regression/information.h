@@ -14,6 +14,7 @@ double noise_level(const Shape& dim, const Shape& rank);
 struct Quality {
   double noise = 0;      // the variance of a score, per unit of information, from the meat
   double free = 0;       // the number of parameters that the data identifies
+  double effective = 0;  // the same, less the share of each that the ridge takes
   double curvature = 0;  // what linearising the supported components leaves out, beside the noise
   double spread = 0;     // the largest squared sine of the error in a supported direction
   double misfit = 0;     // the spectral radius of gram^-1 K
@@ -38,7 +39,6 @@ class Information {
   Covariance covariance(double dispersion) const;
 
  private:
-  void factorise(double floor);
   Matrix<double> inverse_hessian() const;
   void measure_components(Quality& quality) const;
 

@@ -16,16 +16,28 @@ double newton_gain(double value) {
   return 1 / std::clamp(std::abs(1 - value), 0.15, value > 1 ? 0.5 : 3.0);
 }
 
+void add_to_diagonal(Matrix<double>& square, double value) {
+  for (Index i = 0; i < square.rows(); ++i) square(i, i) += value;
+}
+
 }  // namespace
 
 Matrix<double> Local::penalised_score(const Chart& chart) const {
-  Matrix<double> result = chart.to_open().times(score, true);
-  for (Index c = 0; c < chart.core().size(); ++c) result(c, 0) -= ridge * chart.core().values[c];
-  return result;
+  Matrix<double> open = penalty_score(model.point, penalty);
+  for (Index i = 0; i < open.rows(); ++i) open(i, 0) = score(i, 0) - ridge * open(i, 0);
+  return chart.to_open().times(open, true);
+}
+
+Matrix<double> Local::with_penalty(View<const double> sum, double weight, const Chart& chart) const {
+  Matrix<double> open(sum);
+  for (Index i = 0; i < open.size(); ++i) open.data()[i] += weight * penalty.data()[i];
+  return chart.to_open().around(open, true, threads);
 }
 
 Matrix<double> Local::bend(const Chart& chart) const {
-  const Matrix<double> open = residual_hessian(residual, model.point, chart, gram.rows, threads);
+  const PenalisedResidual penalised(residual, model.point, metric, ridge);
+  const Matrix<double> open =
+      residual_hessian(penalised.tensor(), model.point, chart, gram.rows, threads);
   return chart.to_open().around(open, true, threads);
 }
 
@@ -35,14 +47,10 @@ double largest_diagonal(const Matrix<double>& square) {
   return largest;
 }
 
-void add_to_diagonal(Matrix<double>& square, double value, Index count) {
-  for (Index i = 0; i < count; ++i) square(i, i) += value;
-}
-
 Matrix<double> safe_cholesky(const Matrix<double>& square, double floor, int threads) {
   for (int attempt = 0; attempt < 6; ++attempt, floor *= 100) {
     Matrix<double> factor = square;
-    add_to_diagonal(factor, floor, factor.rows());
+    add_to_diagonal(factor, floor);
     if (cholesky(factor, threads)) return factor;
   }
   throw std::runtime_error("The fit's sums are not valid: values overflowed, or it is damaged.");
@@ -79,12 +87,11 @@ Eigenpairs<double> relative_bend(const Matrix<double>& factor, const Matrix<doub
 
 Step take_step(const Local& local, double damping) {
   const Chart chart = local.chart();
-  Matrix<double> gram = chart.to_open().around(local.gram, true, local.threads);
+  Matrix<double> gram = local.with_penalty(local.gram, local.ridge, chart);
   const Index size = gram.rows();
   double trace = 0;
   for (Index i = 0; i < size; ++i) trace += gram(i, i);
-  add_to_diagonal(gram, damping * trace / static_cast<double>(size), size);
-  add_to_diagonal(gram, local.ridge, chart.offsets().back());
+  add_to_diagonal(gram, damping * trace / static_cast<double>(size));
   const Matrix<double> factor = safe_cholesky(gram, 1e-12 * largest_diagonal(gram), local.threads);
 
   const Matrix<double> score = local.penalised_score(chart);

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "regression/pass.h"
+#include "regression/penalty.h"
 #include "regression/residual.h"
 
 namespace lowtensor {
 
-// A model with its sums, in open coordinates. The penalty is `ridge` times the squared norm of the
-// coefficient in the metric.
+// A model with its sums, in open coordinates.
 struct Local {
   Model model;
   Metric metric;
@@ -15,20 +15,20 @@ struct Local {
   View<const double> gram;
   View<const double> meat;
   ResidualTensor residual;
-  double ridge = 0;
+  double ridge = 0;        // the weight of the penalty
+  Matrix<double> penalty;  // from penalty_gram()
   int threads = 1;
 
   Chart chart() const { return {model.point, metric, static_cast<Index>(model.scalars.size())}; }
   // The score of the penalised deviance, in a chart.
   Matrix<double> penalised_score(const Chart& chart) const;
-  // K, in a chart: the Hessian of half the deviance is the gram less K.
+  // `sum` plus `weight` times the penalty's gram, in a chart.
+  Matrix<double> with_penalty(View<const double> sum, double weight, const Chart& chart) const;
+  // K, in a chart: the Hessian of half the penalised deviance is the gram less K.
   Matrix<double> bend(const Chart& chart) const;
 };
 
 double largest_diagonal(const Matrix<double>& square);
-
-// Adds `value` to the first `count` entries of the diagonal.
-void add_to_diagonal(Matrix<double>& square, double value, Index count);
 
 // The Cholesky factor of a positive semi-definite matrix, plus the least multiple of the identity
 // (`floor` or more) that lets it be found.

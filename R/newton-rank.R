@@ -1,0 +1,85 @@
+# Automatic rank, while rows or moments are held. The main fit aims at prediction: its ridge is
+# tuned, and it keeps each component that explains more than noise could. The guard fit, one rank
+# higher and hardly penalised, aims at having no bias.
+
+#' Fit the past at the rank that it supports
+#' @param past The past.
+#' @param main An appraised point: the best fit at the rank that was chosen last.
+#' @return A list of the points `main` and `guard`.
+#' @noRd
+choose_rank <- function(past, main) {
+  main <- prune_rank(past, tune_ridge(past, main))
+  repeat {
+    higher <- descend_higher(past, main)
+    if (is.null(higher)) break
+    higher <- appraise(past, replace(higher, "last", list(NULL)))
+    if (!beats_noise(higher, main, past$context)) break
+    candidate <- prune_rank(past, higher)
+    if (length(candidate$model$core) <= length(main$model$core)) break
+    main <- tune_ridge(past, appraise(past, descend(past, candidate$model)))
+  }
+  guard <- higher %||% main
+  if (guard$quality$effective > 0.97 * guard$quality$free) {
+    return(list(main = main, guard = higher))
+  }
+  guard$model$precision <- NULL
+  list(main = main, guard = appraise(past, descend(past, guard$model, tolerance = 1, passes = 8)))
+}
+
+#' Set the precision of the prior to that under which the data is most likely (MacKay's rule)
+#'
+#' The count of parameters is doubled, since components are also chosen to fit the noise.
+#' @param past The past.
+#' @param point An appraised point.
+#' @noRd
+tune_ridge <- function(past, point) {
+  for (round in 1:4) {
+    tuned <- point
+    most <- past$count / past$context$frame$variance
+    size <- penalty_of(point$model, past$context)$size
+    tuned$model$precision <- min(getOption("lt.mk", 2) * point$quality$effective / size, 10 * most)
+    change <- ridge_of(tuned, past$context) / point$ridge
+    lost <- max(change, 1) * (1 - point$quality$effective / point$quality$free)
+    if (abs(log(change)) < 0.4 || lost < 0.005) break
+    point <- appraise(past, descend(past, tuned$model, tolerance = 0.2))
+  }
+  point
+}
+
+#' Does a fit of higher rank gain more than it would by fitting noise?
+#'
+#' The largest squared singular value of a noise tensor is about the squared sum of the roots of its
+#' lengths. A ridge takes away from that in step with the parameters that it holds back.
+#' @param higher,lower Appraised points.
+#' @param context A context.
+#' @noRd
+beats_noise <- function(higher, lower, context) {
+  rank <- dim(lower$model$core)
+  raised <- dim(higher$model$core) > rank
+  level <- (sum(sqrt(context$dim - rank)[raised]) + sqrt(prod(rank[!raised]) - 1))^2 +
+    length(higher$model$core) - prod(rank)
+  added <- function(field) higher$quality[[field]] - lower$quality[[field]]
+  share <- min(max(added("effective") / max(added("free"), 1), 0.05), 1)
+  gain <- penalised_deviance(lower, lower$ridge) - penalised_deviance(higher, lower$ridge)
+  gain / higher$quality$noise > (getOption("lt.c", 1.15) * level + 10) * share
+}
+
+#' Drop the components of a point that gain no more than noise would
+#' @param past The past.
+#' @param point An appraised point.
+#' @noRd
+prune_rank <- function(past, point) {
+  rank <- dim(point$model$core)
+  weakest <- vapply(point$quality$strengths, function(x) x[length(x)], numeric(1))
+  weak <- point$quality$supported < rank & rank > 1
+  first <- weak & weakest == min(weakest[weak], Inf)
+  candidates <- unique(lapply(list(weak, first), function(drop) possible_rank(rank - drop)))
+  for (candidate in if (any(weak)) candidates) {
+    start <- resize_model(point, past$context, candidate)$model
+    lower <- appraise(past, descend(past, start, tolerance = 0.2))
+    if (!beats_noise(point, lower, past$context)) {
+      return(prune_rank(past, lower))
+    }
+  }
+  point
+}
