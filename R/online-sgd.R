@@ -170,7 +170,7 @@ covariate_scale <- function(sums) {
 #' @param sums List: part of the state.
 #' @noRd
 residual_variance <- function(sums) {
-  sums$residual_squares / max(choose(sums$steps + 1, 2), 1)
+  sums$residual_squares / max(choose(sums$steps + 1, 2)^2, 1)
 }
 
 #' An SGD fit without the one observation that its isotropy check holds

@@ -136,7 +136,7 @@ class Stepper {
     const double residual = response - (state_.iterate ? predict() : 0);
     if (state_.iterate && !(std::abs(residual) < overflowing_residual)) return std::nullopt;
     state_.steps += 1;
-    state_.residual_squares += state_.steps * residual * residual;
+    state_.residual_squares += state_.steps * state_.steps * state_.steps * residual * residual;
     state_.noise_squares += residual * residual * x_squares / static_cast<double>(x_.size());
     add_scaled(state_.sum.data(), x_.data(), x_.size(), residual);
     if (state_.iterate) step(response, residual);

@@ -41,7 +41,7 @@ struct SgdState {
   std::optional<Tucker> iterate;
   double steps = 0;
   Tensor sum;                   // steps times the debiased average of Eq. 11
-  double residual_squares = 0;  // of the one-step-ahead residuals e, weighted by the step's number
+  double residual_squares = 0;  // of the one-step-ahead residuals e, weighted by steps^3
   double noise_squares = 0;     // of the entries of e X, on average
   std::optional<PaperInference> paper;
 };
