@@ -3,7 +3,7 @@
 #' @param variance Flag: is the covariance wanted?
 #' @noRd
 state_sgd <- function(fit, variance) {
-  settings <- check_sgd_state(fit)$settings
+  settings <- fit$state$settings
   sums <- fit$state$sums
   started <- !is.null(sums$iterate) && sums$steps > 0
   ready <- started && sums$steps > settings$warmup

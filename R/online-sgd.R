@@ -65,32 +65,13 @@ sgd_settings <- function(fit) {
 advance_sgd <- function(fit, block) {
   if (block$kind != "dense") abort_sgd("takes whole arrays, not {.fn tensor_entries}")
   if (!is.null(block$cluster)) abort_sgd("takes no {.arg cluster}")
-  state <- check_sgd_state(fit)
+  state <- fit$state
   early <- state$sums$count + seq_along(block$y) <= state$settings$start
   if (any(early)) {
     fit <- take_sgd_steps(fit, subset_block(block, which(early)))
     if (fit$state$sums$count == state$settings$start) fit$state <- spectral_start(fit)
   }
   if (all(early)) fit else take_sgd_steps(fit, subset_block(block, which(!early)))
-}
-
-#' An SGD fit's state, if the parts that R reads are whole
-#' @param fit A fit.
-#' @noRd
-check_sgd_state <- function(fit) {
-  state <- fit$state
-  if (!is.list(state$sums) || !is.list(state$settings)) abort_damaged("state")
-  numbers <- c(
-    state$settings[c("start", "warmup", "x_scale", "y_scale")],
-    state$sums[c("count", "y_mean", "steps", "residual_squares", "noise_squares")]
-  )
-  whole <- all(
-    vapply(numbers, is.numeric, logical(1)), lengths(numbers) == 1, !is.na(numbers),
-    is.double(state$sums$sum), identical(dim(state$sums$sum), fit$dim),
-    is.double(state$sums$x_mean), length(state$sums$x_mean) == prod(fit$dim)
-  )
-  if (!whole) abort_damaged("state")
-  state
 }
 
 #' Run the core over a block that lies wholly before, or after, the spectral start
@@ -177,7 +158,6 @@ residual_variance <- function(sums) {
 #' @param fit A fit.
 #' @noRd
 forget_sgd <- function(fit) {
-  check_sgd_state(fit)
   fit$state$sums$isotropy$previous[] <- 0
   fit
 }

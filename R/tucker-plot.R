@@ -45,8 +45,7 @@ plot.entry_map <- function(x, modes = 1:2, slices = NULL, ...) {
   dim <- dim(x$estimate)
   labels <- dimnames(x$estimate)
   if (is.null(labels)) labels <- vector("list", length(dim))
-  modes <- vapply(modes, check_mode, integer(1), dim, labels, "modes")
-  if (length(modes) != 2 || modes[1] == modes[2]) abort_argument("modes", "two modes", modes)
+  modes <- check_two_modes(modes, dim, labels)
   names(labels) <- vapply(seq_along(dim), mode_label, character(1), dimnames = labels)
   rest <- seq_along(dim)[-modes]
   by_slice <- function(values) matrix(aperm(values, c(modes, rest)), prod(dim[modes]))
@@ -55,12 +54,7 @@ plot.entry_map <- function(x, modes = 1:2, slices = NULL, ...) {
   slices <- choose_slices(values, slices)
 
   panels <- lapply(slices, function(slice) array(values[, slice], dim[modes], labels[modes]))
-  if (length(rest) > 0) {
-    places <- entry_labels(arrayInd(slices, dim[rest]), labels[rest])
-    names(panels) <- do.call(paste, c(unname(Map(paste0, names(labels)[rest], ": ", places)),
-      sep = ", "
-    ))
-  }
+  if (length(rest) > 0) names(panels) <- slice_titles(slices, dim, labels, rest)
   old <- graphics::par(oma = c(1.2, 0, 0, 0))
   on.exit(graphics::par(old))
   plot_panels(panels, signed = TRUE, key = "estimate", overlay = function(panel) {

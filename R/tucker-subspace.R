@@ -155,7 +155,7 @@ contains <- function(region, basis) {
   }
   check_finite(basis)
   names(dimnames(basis)) <- NULL
-  parts <- qr(match_dimnames(basis, list(rownames(estimate), NULL), "basis"))
+  parts <- qr(match_slices(basis, list(rownames(estimate), NULL), "basis"))
   if (parts$rank < ncol(basis)) abort_input("The columns of {.arg basis} must be independent.")
   basis <- qr.Q(parts)
   sqrt(sum((basis - estimate %*% crossprod(estimate, basis))^2)) <= region$radius + 1e-10
