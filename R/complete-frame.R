@@ -22,17 +22,20 @@ refinement_frame <- function(problem, start) {
     centre <- centre + scale * level[slice]
     scale <- scale * spread[slice]
   }
-  list(centre = centre, scale = scale, limits = within_bounds(piled_limits(view), problem$control$bounds))
+  list(centre = centre, scale = scale, limits = within_bounds(natural_limits(view), problem$control$bounds))
 }
 
-#' The smallest and largest value, where observations pile up at them as zeros do in counts
+#' The limits that the observations suggest
+#'
+#' These are the smallest and the largest value where observations pile up at them, as zeros do in
+#' counts, and zero where none is negative.
 #' @param view Observations.
-#' @return Two numbers, infinite at an end with no pile.
+#' @return Two numbers, which may be infinite.
 #' @noRd
-piled_limits <- function(view) {
+natural_limits <- function(view) {
   ends <- range(view$values)
   ties <- c(sum(view$values == ends[1]), sum(view$values == ends[2]))
-  ifelse(ties >= max(10, 0.01 * length(view$values)), ends, c(-Inf, Inf))
+  ifelse(ties >= max(10, 0.01 * length(view$values)), ends, c(if (ends[1] >= 0) 0 else -Inf, Inf))
 }
 
 #' Take an array into the frame

@@ -23,17 +23,17 @@ calibrate_intervals <- function(result, problem) {
     return(NULL)
   }
   trained <- list(dense = result$trained_dense, model = result[["trained"]], control = problem$control)
-  profile <- profile_view(holdout$train, survey$spread)
+  profile <- profile_view(holdout$train, survey)
   calibrations <- lapply(c(inside = FALSE, outside = TRUE), function(outside) {
     part <- which(holdout$outside == outside)
     if (length(part) == 0) {
       return(NULL)
     }
     part <- part[even_sample(length(part), most_calibration_entries)]
-    features <- scale_features(trained, profile, holdout$index[part, , drop = FALSE])
+    features <- scale_features(trained, profile, holdout$index[part, , drop = FALSE], outside)
     fit_error_scale(abs(holdout$values[part] - result$predictions[part]) / profile$unit, features)
   })
-  c(list(profile = profile_view(problem$view, survey$spread)), calibrations)
+  c(list(profile = profile_view(problem$view, survey)), calibrations)
 }
 
 #' At most some positions out of many, spread evenly and in step with no mode
@@ -48,12 +48,13 @@ even_sample <- function(count, most) {
 
 #' What the features need to know of the observations
 #' @param view Observations of order 3.
-#' @param spread Number: that of the values.
+#' @param survey List from `survey_view()`.
 #' @return A list: the values' `unit` and their `lowest`; for each slice of each mode, `counts` and
-#'   log `spreads`; and for modes 1 and 2, the `distances` to the nearest slice of the cross.
+#'   log `spreads`; and for modes 1 and 2, the `distances` to the nearest slice of the cross,
+#'   which count only along a smooth mode.
 #' @noRd
-profile_view <- function(view, spread) {
-  unit <- max(spread, .Machine$double.xmin)
+profile_view <- function(view, survey) {
+  unit <- max(survey$spread, .Machine$double.xmin)
   lowest <- min(view$values)
   some <- subset_observations(view, even_sample(length(view$values), 1e5))
   values <- (some$values - lowest) / unit
@@ -65,11 +66,11 @@ profile_view <- function(view, spread) {
     seen <- sort(unique(some$index[, mode]))
     replace(numeric(view$dim[mode]), seen, pmax(logs - usual, -free) * free / (free + 4))
   })
-  distances <- Map(function(slices, size) {
+  distances <- Map(function(slices, size, farthest) {
     ends <- c(-Inf, slices, Inf)
     before <- findInterval(seq_len(size), ends)
-    pmin(seq_len(size) - ends[before], ends[before + 1] - seq_len(size))
-  }, view[c("rows", "cols")], view$dim[1:2])
+    pmin(seq_len(size) - ends[before], ends[before + 1] - seq_len(size), farthest)
+  }, view[c("rows", "cols")], view$dim[1:2], ifelse(is_smooth(survey)[1:2], Inf, 1))
   list(
     unit = unit, lowest = lowest, counts = slice_counts(view), spreads = spreads,
     distances = unname(distances)
@@ -78,14 +79,16 @@ profile_view <- function(view, spread) {
 
 #' Features that may tell the size of an entry's error, on a log scale
 #'
-#' They are the estimate's level, its roughness along each mode, the spread and the count of each
-#' slice through the entry, and the distances to the cross.
+#' They are the estimate's level, its roughness along each mode, and the spread and the count of each
+#' slice through the entry. Held entries outside the cross lie in a few slices, which those would
+#' merely tell apart; so there the distances to the cross take their place.
 #' @param fit List with a `dense` view or a `model`, and its `control`.
 #' @param profile List from `profile_view()`.
 #' @param at Integer matrix, entries x 3.
+#' @param outside Flag: do the entries lie outside the cross?
 #' @return A matrix, entries x features.
 #' @noRd
-scale_features <- function(fit, profile, at) {
+scale_features <- function(fit, profile, at, outside) {
   dim <- lengths(profile$counts)
   threads <- fit$control$threads
   dense <- fit$dense %||% if (20 * nrow(at) > prod(dim)) model_array(fit$model, threads = threads)
@@ -103,12 +106,15 @@ scale_features <- function(fit, profile, at) {
   by_slice <- function(values, mode) values[at[, mode]]
   rough <- lapply(1:3, roughness)
   sizes <- c(list(pmax(estimate - profile$lowest, 0) / profile$unit, Reduce(`+`, rough)), rough)
-  counts <- lapply(profile$counts, function(count) log1p(count) - log1p(mean(count)))
-  distances <- Map(by_slice, profile$distances, 1:2)
-  do.call(cbind, c(
-    lapply(sizes, function(size) log(size + 0.003)), Map(by_slice, profile$spreads, 1:3),
-    Map(by_slice, counts, 1:3), lapply(c(distances, list(do.call(pmin, distances))), log1p)
-  ))
+  slices <- if (outside) {
+    distances <- Map(by_slice, profile$distances, 1:2)
+    lapply(c(distances, list(do.call(pmin, distances))), log1p)
+  } else {
+    counts <- lapply(profile$counts, function(count) log1p(count) - log1p(mean(count)))
+    Map(by_slice, c(counts, profile$spreads[1:2]), c(1:3, 1:2))
+  }
+  logs <- lapply(sizes, function(size) log(size + 0.003))
+  do.call(cbind, c(logs, slices, list(by_slice(profile$spreads[[3]], 3))))
 }
 
 #' Regress the size of errors on features, as a ridge-penalised gamma model with a log link
@@ -152,9 +158,7 @@ prediction_limits <- function(fit, at, estimate, level) {
     reason <- "too few entries could be held out for this level"
     outside <- outside_cross(fit, at)
     for (part in split(seq_along(widths), outside + 2L * (seq_along(widths) %/% 1000000L))) {
-      sides <- if (outside[part[1]]) c("outside", "inside") else c("inside", "outside")
-      calibration <- intervals[[sides[1]]] %||% intervals[[sides[2]]]
-      widths[part] <- half_widths(fit, calibration, at[part, , drop = FALSE], level)
+      widths[part] <- half_widths(fit, at[part, , drop = FALSE], outside[part[1]], level)
     }
   }
   if (!is.null(intervals) && !anyNA(widths)) {
@@ -173,11 +177,15 @@ prediction_limits <- function(fit, at, estimate, level) {
 
 #' Half the widths of the intervals in one part of the array
 #' @param fit,at,level As for `prediction_limits()`.
-#' @param calibration List from `fit_error_scale()`.
+#' @param outside Flag: do the entries lie outside the cross?
 #' @noRd
-half_widths <- function(fit, calibration, at, level) {
-  profile <- fit$intervals$profile
-  features <- scale_features(fit, profile, at)
+half_widths <- function(fit, at, outside, level) {
+  intervals <- fit$intervals
+  profile <- intervals$profile
+  # A part with no held entries is a small hole, or is all observed. The other stands in for it.
+  outside <- is.null(intervals$inside) || (outside && !is.null(intervals$outside))
+  calibration <- if (outside) intervals$outside else intervals$inside
+  features <- scale_features(fit, profile, at, outside)
   predictor <- calibration$coefficients[1]
   for (j in seq_len(ncol(features))) {
     feature <- within_bounds(features[, j], calibration$ranges[, j])
@@ -193,18 +201,18 @@ half_widths <- function(fit, calibration, at, level) {
 check_intervals <- function(fit) {
   intervals <- fit$intervals
   dim <- view_dim(fit$dim, fit$axes)
-  is_calibration <- function(part) {
+  is_calibration <- function(part, features) {
     profile <- intervals$profile
     is.null(part) || all(
       is.double(unlist(c(part, profile))), length(part$scores) > 0, length(profile$unit) == 1,
-      length(profile$lowest) == 1, identical(dim(part$ranges), c(2L, 14L)),
-      length(part$coefficients) == 15,
+      length(profile$lowest) == 1, identical(dim(part$ranges), c(2L, features)),
+      length(part$coefficients) == features + 1,
       identical(lengths(c(profile$spreads, profile$distances)), dim[c(1:3, 1:2)])
     )
   }
   whole <- is.null(intervals) || tryCatch(
     identical(lengths(intervals$profile$counts), dim) && is.double(intervals$margin %||% 0) &&
-      is_calibration(intervals$inside) && is_calibration(intervals$outside),
+      is_calibration(intervals$inside, 11L) && is_calibration(intervals$outside, 9L),
     error = function(error) FALSE
   )
   if (!whole) abort_damaged("intervals")

@@ -16,7 +16,7 @@ candidate_moves <- function(known, survey) {
   if (dim[3] > 4 && all(ordered[1:2]) && mean(known$seen_tubes) < 0.9) {
     reduced <- c(dim[1:2], 4)
     move <- patch_move(pmin(reduced, 4), reduced, ordered)
-    move[c("kind", "stride")] <- list("components", c(2, 2, 4))
+    move[c("kind", "stride")] <- list("components", c(OPT$cs, OPT$cs, 4))
     patches <- append(patches, list("patches of components" = move), min(length(patches), 1))
   }
   c(reweighting_moves(dim, survey), patches)
@@ -40,9 +40,16 @@ reweighting_moves <- function(dim, survey) {
     terms = c(0.05, ordered[-tube]), low_rank = FALSE, power = 1, offset = 0.1, rounds = OPT$rounds, steps = OPT$steps
   )
   # In a table, unlike a picture, no mode is the natural tube.
-  tubes <- union(tube, if (any(survey$roughness[-tube] > OPT$rough) && min(dim) > 1) which(learnable))
+  tubes <- union(tube, if (!all(is_smooth(survey)[-tube]) && min(dim) > 1) which(learnable))
   moves <- stats::setNames(lapply(tubes, low_rank), paste("low rank, tubes along", tubes))
   if (any(ordered[-tube])) c(list(smooth = smooth), moves) else moves
+}
+
+#' Along which modes is an array as smooth as a picture, and not merely ordered?
+#' @param survey List from `survey_view()`.
+#' @noRd
+is_smooth <- function(survey) {
+  survey$roughness < 0.55
 }
 
 #' Whole sides in given proportions, with about a given product
@@ -140,4 +147,4 @@ run_move <- function(move, estimate, observed, threads) {
   turn(call_core(core(turn(estimate, axes), turn(observed, axes), move, threads)), order(axes))
 }
 
-OPT <- list2env(list(std = 1, srough = 0.8, short = 4, rough = 0.55, size = 150, budget = 12, rounds = 6, steps = 20, window = 4000, members = 160, predicted = 48, ridge = 0.003, terms = function(o) c(1, 0, 0)))
+OPT <- list2env(list(std = 1, cs = 2, fin = c(5, 3), least = 0.003, srough = 0.8, short = 4, rough = 0.55, size = 150, budget = 12, rounds = 6, steps = 20, window = 4000, members = 160, predicted = 48, ridge = 0.003, terms = function(o) c(1, 0, 0)))

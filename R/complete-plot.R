@@ -9,7 +9,8 @@
 #'   * `"tuning"`: the hold-out error of each setting that was tried, and of each step of the
 #'     refinement, beside that of slice means.
 #'   * `"residuals"`: observed against fitted values, and the residuals' distribution.
-#' @param modes Two modes, by number or name: the rows and the columns of each slice.
+#' @param modes Two modes, by number or name: the rows and the columns of each slice. The default is
+#'   the first two, or the two longest if those are very short.
 #' @param slices Up to three whole numbers: which slices to draw, counted over the other modes with
 #'   the first fastest. The default is the middle one.
 #' @param colour Flag: draw three slices as the red, green and blue of one image? By default, this
@@ -29,7 +30,7 @@
 plot.tubal_fit <- function(x, type = c(
                              "completion", "pattern", "intervals", "convergence", "tuning",
                              "residuals"
-                           ), modes = 1:2, slices = NULL, colour = NULL, level = 0.95, ...) {
+                           ), modes = NULL, slices = NULL, colour = NULL, level = 0.95, ...) {
   check_no_dots(...)
   check_tubal_fit(x)
   type <- check_choice(type)
@@ -45,7 +46,7 @@ plot.tubal_fit <- function(x, type = c(
 
 #' @rdname plot.tubal_fit
 #' @export
-plot.tccs_observations <- function(x, modes = 1:2, ...) {
+plot.tccs_observations <- function(x, modes = NULL, ...) {
   check_no_dots(...)
   plot_pattern(check_observations(x, "x"), modes)
   invisible(x)
@@ -53,9 +54,18 @@ plot.tccs_observations <- function(x, modes = 1:2, ...) {
 
 #' @rdname plot.tubal_fit
 #' @export
-plot.tccs_plan <- function(x, modes = 1:2, ...) {
+plot.tccs_plan <- function(x, modes = NULL, ...) {
   plot(tccs_observe(x, numeric(nrow(x$index))), modes, ...)
   invisible(x)
+}
+
+#' The two modes to draw
+#' @param modes Any object: the user's choice, or `NULL`.
+#' @param x A fit or observations.
+#' @noRd
+choose_modes <- function(modes, x) {
+  usual <- if (min(x$dim[1:2]) < 16) sort(order(-x$dim)[1:2]) else 1:2
+  check_two_modes(modes %||% usual, x$dim, x$dimnames)
 }
 
 #' The positions along a mode that a picture has room for
@@ -83,7 +93,7 @@ pixel_labels <- function(x, modes) {
 #' @noRd
 plot_pattern <- function(observations, modes) {
   dim <- observations$dim
-  modes <- check_two_modes(modes, dim, observations$dimnames)
+  modes <- choose_modes(modes, observations)
   bins <- lapply(dim[modes], function(size) findInterval(seq_len(size), pixel_positions(size)))
   sides <- vapply(bins, max, 0)
   index <- observations$index
@@ -102,13 +112,14 @@ plot_pattern <- function(observations, modes) {
 #'   `titles` and the flag `colour`.
 #' @noRd
 choose_panels <- function(fit, modes, slices, colour) {
-  modes <- check_two_modes(modes, fit$dim, fit$dimnames)
+  modes <- choose_modes(modes, fit)
   rest <- seq_along(fit$dim)[-modes]
   count <- prod(fit$dim[rest])
-  values <- fit$observations$values %||% NA
-  bytes <- isTRUE(all(values %in% 0:255))
-  unit <- isTRUE(all(values >= 0 & values <= 1))
-  colour <- check_flag(colour %||% (is.null(slices) && count == 3 && (bytes || unit)), "colour")
+  is_image <- function(values) {
+    length(values) > 0 && min(values) >= 0 && (max(values) <= 1 || all(values %in% 0:255))
+  }
+  colour <- colour %||% (is.null(slices) && count == 3 && is_image(fit$observations$values))
+  colour <- check_flag(colour)
   if (colour && count < 3) abort_input("A colour image needs three slices, not {count}.")
   slices <- slices %||% if (colour) 1:3 else ceiling(count / 2)
   slices <- check_count(slices, max = count, size = if (colour) 3 else 1:3)
@@ -133,25 +144,40 @@ plot_slices <- function(fit, chosen, level) {
   observed <- as.double(fit$observations$values)[find_observed(fit, index)]
   gaps <- which(is.na(observed))
   labels <- pixel_labels(fit, chosen$modes)
-  panels <- function(values, what, colour = chosen$colour) {
-    values <- array(values, chosen$shape)
-    if (colour) {
-      return(stats::setNames(list(array(values, chosen$shape, c(labels, list(NULL)))), what))
-    }
-    slices <- lapply(seq_len(chosen$shape[3]), function(k) array(values[, , k], dim(values)[1:2], labels))
-    stats::setNames(slices, if (is.null(chosen$titles)) what else paste0(what, ", ", chosen$titles))
+  panels <- function(values, titles) {
+    values <- matrix(values, prod(chosen$shape[1:2]))
+    slices <- lapply(seq_len(ncol(values)), function(k) array(values[, k], chosen$shape[1:2], labels))
+    stats::setNames(slices, titles)
   }
   if (!is.null(level)) {
     limits <- interval_columns(fit, index, check_level(level), gaps)
-    widths <- panels(limits[[2]] - limits[[1]], paste0(100 * level, "% intervals"), FALSE)
+    widths <- matrix(limits[[2]] - limits[[1]], ncol = chosen$shape[3])
+    if (chosen$colour) widths <- rowMeans(widths, na.rm = TRUE)
     # A few very wide intervals would leave the rest one colour.
-    top <- stats::quantile(limits[[2]] - limits[[1]], 0.99, na.rm = TRUE, names = FALSE)
-    return(plot_panels(widths, limits = scale_limits(c(0, top), FALSE), key = "width"))
+    top <- stats::quantile(widths, 0.99, na.rm = TRUE, names = FALSE)
+    shown <- panels(widths, title_slices(paste0(100 * level, "% intervals"), chosen))
+    return(plot_panels(shown, limits = scale_limits(c(0, top), FALSE), key = "width"))
   }
   completed <- replace(observed, gaps, fit_values(fit, index[gaps, , drop = FALSE]))
-  scale <- scale_limits(c(if (length(gaps) < nrow(index)) observed else completed), FALSE)
-  shown <- c(panels(observed, "Observed"), panels(completed, "Completed"))
+  scale <- scale_limits(completed, FALSE)
+  titles <- c(title_slices("Observed", chosen), title_slices("Completed", chosen))
+  shown <- panels(c(observed, completed), titles)
+  if (chosen$colour) {
+    # A pixel that is seen in part shows the channels that it has.
+    seen <- rowSums(matrix(!is.na(observed), ncol = 3)) > 0
+    observed[is.na(observed) & seen] <- scale[1]
+    images <- lapply(list(observed, completed), array, chosen$shape, c(labels, list(NULL)))
+    shown <- stats::setNames(images, titles)
+  }
   plot_panels(shown, limits = scale, key = "value")
+}
+
+#' A title for each chosen slice, or one for a colour image
+#' @param what String.
+#' @param chosen List from `choose_panels()`.
+#' @noRd
+title_slices <- function(what, chosen) {
+  if (chosen$colour || is.null(chosen$titles)) what else paste0(what, ", ", chosen$titles)
 }
 
 #' Draw the residual at each iteration

@@ -60,7 +60,7 @@ learn_recipe <- function(estimate, known, held, moves, job) {
 finish_recipe <- function(recipe, start, known, job) {
   steps <- recipe$steps
   gains <- vapply(steps, `[[`, 0, "gain")
-  count <- if (any(known$part == 2)) 5 else 3
+  count <- if (any(known$part == 2)) OPT$fin[1] else OPT$fin[2]
   warm <- length(steps) > count + 1 && recipe$gain > if (length(start) > 1e5) 0.1 else 0.3
   if (warm) {
     late <- utils::tail(seq_along(steps), min(count + 2, length(steps) - 2))

@@ -90,13 +90,26 @@ draw_panel <- function(values, title, limits, colours) {
   label_lines <- 0.45 * min(max(nchar(c(labels[[1]], shape[1]), "width")), 12) + 0.9
   graphics::par(mar = c(3, label_lines + 1.3, 2, 0.6))
   graphics::plot.new()
+  if (min(shape[1:2]) >= 32 && max(shape[1:2]) <= 3 * min(shape[1:2])) keep_pixels_square(shape)
   graphics::plot.window(c(0.5, shape[2] + 0.5), c(shape[1] + 0.5, 0.5), xaxs = "i", yaxs = "i")
   graphics::rasterImage(pixels, 0.5, shape[1] + 0.5, shape[2] + 0.5, 0.5, interpolate = FALSE)
   mode_axis(1, shape[2], labels[[2]])
   mode_axis(2, shape[1], labels[[1]])
-  graphics::title(main = title, xlab = mode_label(labels, 2), font.main = 1, cex.main = 1.05)
+  room <- graphics::par("pin")[1] + 2 * graphics::par("mai")[4]
+  size <- min(1.05, 0.95 * room / graphics::strwidth(title %||% "", "inches"))
+  graphics::title(main = title, xlab = mode_label(labels, 2), font.main = 1, cex.main = size)
   graphics::title(ylab = mode_label(labels, 1), line = label_lines)
   graphics::box(col = "grey40")
+}
+
+#' Shrink the plotting region to the proportions of a picture
+#' @param shape Whole numbers: its rows and columns come first.
+#' @noRd
+keep_pixels_square <- function(shape) {
+  pixel <- graphics::par("pin") / shape[2:1]
+  region <- matrix(graphics::par("plt"), 2)
+  half <- (region[2, ] - region[1, ]) / 2 * min(pixel) / pixel
+  graphics::par(plt = rep(colMeans(region), each = 2) + c(-1, 1) * rep(half, each = 2))
 }
 
 #' Draw a colour key

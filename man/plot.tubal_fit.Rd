@@ -9,16 +9,16 @@
 \method{plot}{tubal_fit}(
   x,
   type = c("completion", "pattern", "intervals", "convergence", "tuning", "residuals"),
-  modes = 1:2,
+  modes = NULL,
   slices = NULL,
   colour = NULL,
   level = 0.95,
   ...
 )
 
-\method{plot}{tccs_observations}(x, modes = 1:2, ...)
+\method{plot}{tccs_observations}(x, modes = NULL, ...)
 
-\method{plot}{tccs_plan}(x, modes = 1:2, ...)
+\method{plot}{tccs_plan}(x, modes = NULL, ...)
 }
 \arguments{
 \item{x}{A fit from \code{\link[=tubal_complete]{tubal_complete()}}. Observations and plans give their pattern.}
@@ -34,7 +34,8 @@ refinement, beside that of slice means.
 \item \code{"residuals"}: observed against fitted values, and the residuals' distribution.
 }}
 
-\item{modes}{Two modes, by number or name: the rows and the columns of each slice.}
+\item{modes}{Two modes, by number or name: the rows and the columns of each slice. The default is
+the first two, or the two longest if those are very short.}
 
 \item{slices}{Up to three whole numbers: which slices to draw, counted over the other modes with
 the first fastest. The default is the middle one.}
