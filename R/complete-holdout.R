@@ -106,13 +106,19 @@ holdout_error <- function(holdout, predictions) {
 
 #' A model with its `predictions` and `error` on a hold-out
 #' @param model List from `new_model()`.
-#' @param holdout List from `draw_holdout()`.
+#' @param holdout List from `draw_holdout()`. If it is marked `robust`, the error ignores outliers,
+#'   and sets the scale of the model's Cauchy loss.
 #' @param bounds Two numbers.
 #' @param threads Whole number.
 #' @noRd
 judge_model <- function(model, holdout, bounds, threads) {
   predictions <- within_bounds(model_values(model, holdout$index, threads), bounds)
-  list(model = model, predictions = predictions, error = holdout_error(holdout, predictions))
+  error <- holdout_error(holdout, predictions)
+  if (isTRUE(holdout$robust)) {
+    error <- typical_size(holdout$values - predictions)
+    model$robust_scale <- min(model$robust_scale, max(4 * error, model$robust_scale / 20))
+  }
+  list(model = model, predictions = predictions, error = error)
 }
 
 #' The hold-out error of the simple baseline: a mean for each slice of each mode, added up

@@ -11,7 +11,7 @@ new_model <- function(dim, transform, ...) {
   model <- list(
     dim = dim, transform = transform, left = array(0, c(dim[1], 0, dim[3])),
     right = array(0, c(dim[2], 0, dim[3])), centre = 0, effects = NULL, bridges = NULL,
-    smoothness = c(0, 0), penalty = 0, max_rank = min(dim[1:2])
+    smoothness = c(0, 0), penalty = 0, robust_scale = 0, max_rank = min(dim[1:2])
   )
   replace(model, ...names(), list(...))
 }
@@ -163,7 +163,8 @@ hypotenuse <- function(a, b) {
 #' @noRd
 run_factor_solver <- function(model, view, scale, threads, ..., progress = NULL) {
   options <- list(
-    scale = scale, rank = model$max_rank, level = model$penalty, growth = 1, robust_scale = 0,
+    scale = scale, rank = model$max_rank, level = model$penalty, growth = 1,
+    robust_scale = model$robust_scale / scale,
     free_offset = TRUE, iterations = 10, target = 0, tolerance = 1e-3,
     slice_weights = model$slice_weights %||% rep(1, view$dim[3])
   )

@@ -12,10 +12,23 @@ tune_factors <- function(problem, holdout) {
     return(search)
   }
   steps <- list(tune_penalty, tune_rank, tune_smoothness, tune_basis, tune_slice_weights)
-  # On large problems a trial takes seconds, so only what can matter greatly is tuned.
-  if (length(problem$view$values) > 1e6) steps <- steps[1:2]
+  if (is_rough_tuning_enough(problem, holdout)) steps <- steps[1:2]
   for (step in steps) search <- step(search)
   search
+}
+
+#' Should only the penalty and the rank be tuned?
+#'
+#' On large problems each trial takes seconds. And the refinement of an array whose slices are
+#' smooth both ways hardly depends on its start.
+#' @param problem,holdout As for `tune_factors()`.
+#' @noRd
+is_rough_tuning_enough <- function(problem, holdout) {
+  control <- problem$control
+  refined <- is.null(problem$rank) && control$refine &&
+    is.null(refinement_obstacle(problem$view, holdout))
+  !identical(control$transform, "learnt") &&
+    (length(problem$view$values) > 1e6 || (refined && all(problem$survey$roughness[1:2] < 0.35)))
 }
 
 #' Settings that suit most data, with a smoothness that would give the roughness seen
@@ -35,9 +48,9 @@ starting_model <- function(problem) {
 
 #' Choose the transform and the offset at a low rank, then let the rank grow
 #' @param problem,holdout As for `tune_factors()`.
+#' @param model List from `new_model()`: the first settings.
 #' @noRd
-start_search <- function(problem, holdout) {
-  model <- starting_model(problem)
+start_search <- function(problem, holdout, model = starting_model(problem)) {
   search <- list(problem = problem, holdout = holdout, model = model, error = Inf)
   if (is.null(holdout)) {
     return(search)

@@ -13,7 +13,16 @@ namespace lowtensor {
 
 namespace {
 
-constexpr Index panel_height = 32;
+// Panels of equal height, at most 32, and one for each thread if the rows allow it.
+Index panel_height(Index rows, int threads) {
+  const Index panels = std::max<Index>((rows + 31) / 32, threads);
+  return rows >= 256 ? 32 : std::max(padded((rows + panels - 1) / panels), tile_padding);
+}
+
+// A tile of about 16,000 numbers stays in cache, and FFTW takes 32 tubes at a time.
+Index tile_width(Index height, Index length) {
+  return std::clamp<Index>(padded(std::max<Index>(16384 / length, 128) / height), 4, 32);
+}
 
 // A zero-padded matrix for each column of coefficients or each slice, kept between sweeps.
 class Stack {
@@ -53,9 +62,9 @@ struct Part {
   std::vector<Index> panels;
   Index load = 0;
   Stack tile;
-  Stack left;              // panel_height x width
-  Stack left_multipliers;  // width x panel_height
-  Stack left_out;          // panel_height x width
+  Stack left;              // height x width
+  Stack left_multipliers;  // width x height
+  Stack left_out;          // height x width
   Stack right_out;         // width x cols
   std::vector<double> scratch;
   Misfit misfit;
@@ -76,12 +85,13 @@ class TileSampler : public Sampler {
   void sweep_tile(const Sweep& job, Index tile, Part& part) const;
   void sweep_part(const Sweep& job, Part& part) const;
   Index rows_in(Index panel) const {
-    return std::min<Index>(panel_height, rows_.size() - panel * panel_height);
+    return std::min<Index>(height_, rows_.size() - panel * height_);
   }
 
   std::vector<Index> rows_;
   std::vector<Index> cols_;
   const TubeTransform& transform_;
+  Index height_;
   Index tile_width_;
   Index stride_;
   Index panel_count_;
@@ -98,9 +108,10 @@ TileSampler::TileSampler(const Observed& observed, const Block& block,
     : rows_(block.rows),
       cols_(block.cols),
       transform_(transform),
-      tile_width_(std::clamp<Index>(padded(512 / observed.length), 4, 32)),
-      stride_(buffer_stride(panel_height * tile_width_, observed.length)),
-      panel_count_((rows_.size() + panel_height - 1) / panel_height),
+      height_(panel_height(rows_.size(), threads)),
+      tile_width_(tile_width(height_, observed.length)),
+      stride_(buffer_stride(height_ * tile_width_, observed.length)),
+      panel_count_((rows_.size() + height_ - 1) / height_),
       tiles_across_((cols_.size() + tile_width_ - 1) / tile_width_),
       parts_(std::clamp<Index>(panel_count_, 1, threads)) {
   sort_into_tiles(observed);
@@ -120,7 +131,7 @@ void TileSampler::sort_into_tiles(const Observed& observed) {
       const Index row = row_place[observed.row(entry)];
       const Index col = observed.col(entry);
       if (row < 0 || col_place[col] < 0) continue;
-      visit(entry, row / panel_height * tiles_across_ + col_tile[col], row, col_place[col]);
+      visit(entry, row / height_ * tiles_across_ + col_tile[col], row, col_place[col]);
     }
   };
   std::vector<Index> next(panel_count_ * tiles_across_ + 1);
@@ -136,7 +147,7 @@ void TileSampler::sort_into_tiles(const Observed& observed) {
   visit_entries([&](Index entry, Index tile, Index row, Index col) {
     const Index slot = next[tile]++;
     batches_.offsets[slot] =
-        row % panel_height + col * panel_height + observed.depth(entry) * stride_;
+        row % height_ + col * height_ + observed.depth(entry) * stride_;
     batches_.values[slot] = observed.value(entry);
   });
 }
@@ -170,10 +181,10 @@ void TileSampler::pack_left(const Factors& factors, Index panel, const Stack& pa
   for (Index s = 0; s < factors.slice_count(); ++s) {
     const View<const double> left = factors.factor(s, 0);
     const Index column = factors.slice(s).column;
-    const Index along = transposed ? panel_height : 1;
+    const Index along = transposed ? height_ : 1;
     const Index down = transposed ? 1 : packed[column].stride;
     for (Index i = 0; i < rows_in(panel); ++i) {
-      const double* from = left.column(rows_[panel * panel_height + i]);
+      const double* from = left.column(rows_[panel * height_ + i]);
       double* real = packed[column].data + i * down;
       if (!factors.slice(s).complex) {
         for (Index c = 0; c < left.rows; ++c) real[c * along] = from[c];
@@ -196,7 +207,7 @@ void TileSampler::unpack_left(const Stack& packed, Index panel, Factors& out) co
     const View<double> real = packed[out.slice(s).column];
     const View<double> imaginary = packed[out.slice(s).column + out.parts(s) - 1];
     for (Index i = 0; i < rows_in(panel); ++i) {
-      double* to = left.column(rows_[panel * panel_height + i]);
+      double* to = left.column(rows_[panel * height_ + i]);
       if (!out.slice(s).complex) {
         for (Index c = 0; c < left.rows; ++c) to[c] = real(i, c);
         continue;
@@ -213,12 +224,12 @@ void TileSampler::unpack_left(const Stack& packed, Index panel, Factors& out) co
 void TileSampler::sweep_tile(const Sweep& job, Index tile, Part& part) const {
   const Index first = tile % tiles_across_ * tile_width_;
   const Index count = padded(used_cols_[tile]);
-  const View<double> tubes = part.tile[0].block(0, 0, panel_height * count, transform_.length());
+  const View<double> tubes = part.tile[0].block(0, 0, height_ * count, transform_.length());
   const Stack& multipliers = &job.multipliers == &job.model ? right_ : right_multipliers_;
   const auto for_each_column = [&](const auto& body) {
     for (Index s = 0, column = 0; s < job.model.slice_count(); ++s) {
       for (const Index end = column + job.model.parts(s); column < end; ++column) {
-        body(s, column, View<double>(tubes.column(column), panel_height, count));
+        body(s, column, View<double>(tubes.column(column), height_, count));
       }
     }
   };
@@ -241,10 +252,10 @@ void TileSampler::sweep_tile(const Sweep& job, Index tile, Part& part) const {
 
 void TileSampler::sweep_part(const Sweep& job, Part& part) const {
   part.misfit = {};
-  part.left.reset(widths_of(job.model, true), panel_height, true);
-  if (job.sides[0]) part.left_out.reset(widths_of(job.out, true), panel_height, true);
+  part.left.reset(widths_of(job.model, true), height_, true);
+  if (job.sides[0]) part.left_out.reset(widths_of(job.out, true), height_, true);
   if (job.sides[1]) {
-    part.left_multipliers.reset(widths_of(job.out, true), panel_height, false);
+    part.left_multipliers.reset(widths_of(job.out, true), height_, false);
     part.right_out.reset(widths_of(job.out, false), padded(cols_.size()), false);
   }
   for (const Index panel : part.panels) {
