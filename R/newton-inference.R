@@ -66,7 +66,7 @@ interval_doubt <- function(point, fit, searching) {
     )
   } else if (isTRUE(point$stalled)) {
     "The fit has not converged on the observations so far: add data, or lower the rank."
-  } else if (point$quality$curvature > getOption("lt.curv", 0.15)) {
+  } else if (point$quality$curvature > 5 * most_curvature) {
     "The factors are still too uncertain for intervals to hold: add data, or lower the rank."
   } else if (!is.null(fit$clusters) && count_clusters(point$sums) < least_clusters) {
     paste("Intervals need at least", least_clusters, "clusters.")

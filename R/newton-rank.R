@@ -2,6 +2,8 @@
 # tuned, and it keeps each component that explains more than noise could. The guard fit, one rank
 # higher and hardly penalised, aims at having no bias.
 
+least_gain <- 1.15
+
 #' Fit the past at the rank that it supports
 #' @param past The past.
 #' @param main An appraised point: the best fit at the rank that was chosen last.
@@ -13,7 +15,7 @@ choose_rank <- function(past, main) {
     higher <- descend_higher(past, main)
     if (is.null(higher)) break
     higher <- appraise(past, replace(higher, "last", list(NULL)))
-    if (!beats_noise(higher, main, past$context)) break
+    if (gain_over_noise(higher, main, past$context) < least_gain) break
     candidate <- prune_rank(past, higher)
     if (length(candidate$model$core) <= length(main$model$core)) break
     main <- tune_ridge(past, appraise(past, descend(past, candidate$model)))
@@ -37,7 +39,7 @@ tune_ridge <- function(past, point) {
     tuned <- point
     most <- past$count / past$context$frame$variance
     size <- penalty_of(point$model, past$context)$size
-    tuned$model$precision <- min(getOption("lt.mk", 2) * point$quality$effective / size, 10 * most)
+    tuned$model$precision <- min(2 * point$quality$effective / size, 10 * most)
     change <- ridge_of(tuned, past$context) / point$ridge
     lost <- max(change, 1) * (1 - point$quality$effective / point$quality$free)
     if (abs(log(change)) < 0.4 || lost < 0.005) break
@@ -46,14 +48,14 @@ tune_ridge <- function(past, point) {
   point
 }
 
-#' Does a fit of higher rank gain more than it would by fitting noise?
+#' What a fit of higher rank gains, over the most that it would by fitting noise
 #'
 #' The largest squared singular value of a noise tensor is about the squared sum of the roots of its
 #' lengths. A ridge takes away from that in step with the parameters that it holds back.
 #' @param higher,lower Appraised points.
 #' @param context A context.
 #' @noRd
-beats_noise <- function(higher, lower, context) {
+gain_over_noise <- function(higher, lower, context) {
   rank <- dim(lower$model$core)
   raised <- dim(higher$model$core) > rank
   level <- (sum(sqrt(context$dim - rank)[raised]) + sqrt(prod(rank[!raised]) - 1))^2 +
@@ -61,7 +63,21 @@ beats_noise <- function(higher, lower, context) {
   added <- function(field) higher$quality[[field]] - lower$quality[[field]]
   share <- min(max(added("effective") / max(added("free"), 1), 0.05), 1)
   gain <- penalised_deviance(lower, lower$ridge) - penalised_deviance(higher, lower$ridge)
-  gain / higher$quality$noise > (getOption("lt.c", 1.15) * level + 10) * share
+  by_noise <- (level + 9) * share * ranking_noise(higher, context)
+  max(gain, 0) / (by_noise + 10 * deviance_rounding(higher$used, context))
+}
+
+#' The noise that a gain in deviance is set against
+#'
+#' Where a few wild residuals make the meat far exceed the mean deviance, going by the meat misses
+#' components that predict well. So the geometric mean of the two is used, except with clusters.
+#' @param point An appraised point.
+#' @param context A context.
+#' @noRd
+ranking_noise <- function(point, context) {
+  noise <- point$quality$noise
+  even <- max(dispersion_of(point, context), point$sums$deviance / point$used)
+  if (context$clustered) noise else sqrt(noise * min(even, noise))
 }
 
 #' Drop the components of a point that gain no more than noise would
@@ -77,7 +93,7 @@ prune_rank <- function(past, point) {
   for (candidate in if (any(weak)) candidates) {
     start <- resize_model(point, past$context, candidate)$model
     lower <- appraise(past, descend(past, start, tolerance = 0.2))
-    if (!beats_noise(point, lower, past$context)) {
+    if (gain_over_noise(point, lower, past$context) < least_gain) {
       return(prune_rank(past, lower))
     }
   }

@@ -20,6 +20,14 @@ penalised_deviance <- function(point, ridge) {
   point$sums$deviance + ridge * point$size
 }
 
+#' The smallest change in deviance that moments can tell from rounding
+#' @param count Number: the observations in it.
+#' @param context A context.
+#' @noRd
+deviance_rounding <- function(count, context) {
+  1e-13 * count * context$frame$variance
+}
+
 #' Levenberg-Marquardt iterations
 #' @param past The past.
 #' @param model A model: the start.
@@ -32,7 +40,7 @@ descend <- function(past, model, tolerance = 0.02, passes = 50) {
   context <- past$context
   if (past$count < 1.5 * count_parameters(model)) passes <- if (past$costly) 1 else 5
   if (past$costly) passes <- min(passes, 12)
-  rounding <- 1e-13 * past$count * context$frame$variance
+  rounding <- deviance_rounding(past$count, context)
   point <- evaluate(past, model)
   newton <- FALSE
   damping <- 0
@@ -65,7 +73,8 @@ leverage_of <- function(past, point) {
   context <- past$context
   inverse <- call_core(core_inverse_gram(point, context$frame, context$threads))
   if (!context$clustered) {
-    return(list(inverse = inverse, dispersion = dispersion_of(point, context)))
+    typical <- count_parameters(point$model) / past$count
+    return(list(inverse = inverse, dispersion = dispersion_of(point, context), typical = typical))
   }
   sums <- c(list(count = 0, deviance = 0, squares = 0), empty_meat(context))
   list(moves = inverse %*% merge_pages(sum_past(past, point$model, sums)$pages)$scores)

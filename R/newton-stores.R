@@ -1,5 +1,12 @@
 # What happens at the counts that `next_event()` names, and the changes in how the past is held.
 
+#' How a state holds the past: as "rows", "moments" or "linearised"
+#' @param state A state.
+#' @noRd
+store_of <- function(state) {
+  if (!is.null(state$rows)) "rows" else if (!is.null(state$moments)) "moments" else "linearised"
+}
+
 #' Refit or move the points, and change the store if it is time
 #' @param fit A fit that has reached the count of an event.
 #' @noRd
@@ -9,7 +16,7 @@ reach_event <- function(fit) {
   n <- state$seen
   drift <- measure_drift(fit)
   if (!is.null(drift)) fit$state$drift <- drift
-  if (is.null(state$rows) && is.null(state$moments)) {
+  if (store_of(state) == "linearised") {
     return(limit_clusters(move_tracks(fit)))
   }
   fit <- refit_past(fit)

@@ -50,9 +50,12 @@ Rcpp::List core_add_rows(const Rcpp::List& sums, const Rcpp::List& blocks, const
                    fresh_sum(totals, "meat", width, width),
                    fresh_sum(totals, "residual", volume(parts.point.dim()), 1),
                    fresh_sum(totals, "clusters", width, -1)};
-  Leverage correction{numbers_of(leverage, "inverse", width, width), 0,
+  Leverage correction{numbers_of(leverage, "inverse", width, width), 0, 0,
                       numbers_of(leverage, "moves", width, views.clusters.cols)};
-  if (correction.inverse.data != nullptr) correction.dispersion = leverage["dispersion"];
+  if (correction.inverse.data != nullptr) {
+correction.dispersion = leverage["dispersion"];
+correction.typical = leverage["typical"];
+}
   const PassResult result =
       add_rows(rows_of(blocks, row_shape(parts, views.clusters)), parts,
                centring_of(frame, parts), family_of(family), correction, views,

@@ -35,13 +35,16 @@ class Scorer {
   double variance(Index i) const { return responses_[i].variance; }
   const double* residuals() const { return result_.residual.data(); }
 
-  // Enlarges a residual to its leave-one-out size, given z' gram^-1 z, and returns its weight in
-  // the meat. A residual says nothing of the noise when its leverage nears one, so the dispersion
-  // stands in for it there.
-  double correct(Index i, double form, double dispersion) {
-    const double leverage = std::clamp(form * variance(i), 0.0, 0.95);
-    const double residual = result_.residual[i] /= 1 - leverage;
-    return residual * residual + leverage * leverage * variance(i) * dispersion;
+  // Enlarges a residual that its own observation has shrunk, given z' gram^-1 z, and returns its
+  // weight in the meat. One of typical leverage gets back its variance (HC2), and one of high
+  // leverage its leave-one-out size (HC3). As the leverage nears one, the residual says nothing of
+  // the noise, so the dispersion stands in for it.
+  double correct(Index i, double form, const Leverage& leverage) {
+    double& residual = result_.residual[i];
+    if (leverage.inverse.data == nullptr) return residual * residual;
+    const double own = std::clamp(form * variance(i), 0.0, 0.95);
+    residual /= std::pow(1 - own, std::clamp(own / leverage.typical / 4 + 0.25, 0.5, 1.0));
+    return residual * residual + std::pow(own, 6) * variance(i) * leverage.dispersion;
   }
 
   // Null positions stand for all of them. The residual is first put back, to first order, to what
@@ -112,7 +115,7 @@ class DensePass {
                               ? 0
                               : std::inner_product(z.column(j), z.column(j) + z.rows,
                                                    scaled.column(j), 0.0);
-      weights[j] = scorer_.correct(first + j, form, leverage.dispersion);
+      weights[j] = scorer_.correct(first + j, form, leverage);
     }
     add_outer_products(weights, sums.meat);
   }
@@ -213,7 +216,7 @@ void add_entries(const Rows& rows, const Model& model, Scorer& scorer, const Lev
     scorer.add_to_cluster(i, z.values.data(), z.positions.data(), z.size(), leverage.moves, sums.clusters);
     z.add_outer_product(scorer.variance(i), sums.gram);
     const double form = z.quadratic_form(leverage.inverse);
-    z.add_outer_product(scorer.correct(i, form, leverage.dispersion), sums.meat);
+    z.add_outer_product(scorer.correct(i, form, leverage), sums.meat);
   }
 }
 

@@ -19,12 +19,13 @@ struct Sums {
 struct Leverage {
   View<const double> inverse;  // of the gram; no data for no correction
   double dispersion = 0;
+  double typical = 0;  // the mean leverage
   View<const double> moves;  // or, for each cluster, how far its score moved the model
 };
 
 struct PassResult {
   std::vector<double> predictor;
-  std::vector<double> residual;  // as if left out of the fit, when corrected for leverage
+  std::vector<double> residual;  // enlarged, when corrected for leverage
   double deviance = 0;
 };
 
