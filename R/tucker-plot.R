@@ -100,14 +100,13 @@ marks_caption <- function(map) {
 }
 
 #' Divide the device into panels, and give the old settings
-#' @param count Whole number: how many.
+#' @param count,across Whole numbers: how many in all, and side by side.
 #' @noRd
-open_panels <- function(count) {
-  across <- if (count <= 3) count else ceiling(sqrt(count))
-  old <- graphics::par(c("mfrow", "cex", "mar", "mgp", "tcl", "font.main", "cex.main"))
+open_panels <- function(count, across = if (count <= 3) count else ceiling(sqrt(count))) {
+  old <- graphics::par(c("mfrow", "cex", "mar", "oma", "mgp", "tcl", "font.main", "cex.main"))
   graphics::par(mfrow = c(ceiling(count / across), across))
   graphics::par(
-    cex = if (count > 3) 0.7 else 0.85, mar = c(3, 3, 2, 0.8), mgp = c(1.8, 0.5, 0), tcl = -0.25,
+    cex = if (count > across) 0.7 else 0.85, mar = c(3, 3, 2, 0.8), mgp = c(1.8, 0.5, 0), tcl = -0.25,
     font.main = 1, cex.main = 1.05
   )
   old
@@ -120,6 +119,7 @@ plot_tracked <- function(pointwise, sequence) {
   terms <- utils::head(unique(pointwise$term), 12)
   old <- open_panels(length(terms))
   on.exit(graphics::par(old))
+  graphics::par(oma = c(1.2, 0, 0, 0))
   colour <- series_colours(1)
   for (term in terms) {
     rows <- pointwise$term == term & pointwise$n > 0
@@ -137,6 +137,8 @@ plot_tracked <- function(pointwise, sequence) {
     graphics::abline(h = 0, lty = 3, col = "grey40")
     graphics::lines(n, wide$estimate, type = if (length(n) > 1) "l" else "p", col = colour, lwd = 2)
   }
+  caption <- "Dark: pointwise intervals. Light: confidence sequences."
+  graphics::mtext(caption, side = 1, outer = TRUE, cex = 0.75)
 }
 
 #' Shade the intervals of one form, with gaps where they are NA
@@ -158,27 +160,30 @@ draw_band <- function(history, colour) {
 #' @noRd
 plot_factors <- function(fit) {
   factors <- call_core(core_orthonormalise(inference_state(fit, variance = FALSE)))$factors
-  old <- open_panels(length(factors))
+  old <- open_panels(length(factors), across = ceiling(length(factors) / 3))
   on.exit(graphics::par(old))
+  graphics::par(mar = c(3, 3, 0.6, 0.8))
   for (mode in seq_along(factors)) {
     patterns <- factors[[mode]]
     patterns <- sweep(patterns, 2, apply(patterns, 2, function(u) sign(u[which.max(abs(u))])), "*")
     shown <- seq_len(ncol(patterns))
-    symbols <- if (nrow(patterns) <= 30) rep_len(15:18, length(shown)) else NA
+    style <- list(
+      lty = shown, col = series_colours(length(shown)),
+      pch = if (nrow(patterns) <= 30) rep_len(15:18, length(shown)) else NA
+    )
     limits <- range(patterns, 0)
     graphics::matplot(
       patterns,
-      type = "o", lty = shown, pch = symbols, col = series_colours(length(shown)), lwd = 1.5,
-      xaxt = "n", xlab = mode_label(fit$dimnames, mode), ylab = "loading",
-      ylim = limits + c(0, 0.1 * ceiling(length(shown) / 3) * diff(limits))
+      type = "o", lty = style$lty, pch = style$pch, col = style$col, lwd = 1.5, xaxt = "n",
+      xlab = mode_label(fit$dimnames, mode), ylab = "loading",
+      ylim = limits + c(0, 0.25 * (length(shown) > 1) * diff(limits))
     )
     mode_axis(1, nrow(patterns), fit$dimnames[[mode]])
     graphics::abline(h = 0, lty = 3, col = "grey40")
-    graphics::legend(
-      "top",
-      legend = shown, lty = shown, pch = symbols, col = series_colours(length(shown)),
-      ncol = min(length(shown), 3), bty = "n", cex = 0.85, seg.len = 1.5, x.intersp = 0.4
-    )
+    if (length(shown) > 1) {
+      key <- list("top", legend = paste0(shown, "  "), horiz = TRUE, bty = "n", x.intersp = 0.4)
+      do.call(graphics::legend, c(key, style))
+    }
   }
 }
 

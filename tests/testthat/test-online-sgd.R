@@ -88,7 +88,8 @@ test_that("covariates that are not isotropic are refused, and other isotropic on
   expect_refused(with_x(data$x + rep(rnorm(900, sd = 0.12), each = 120)), "correlat")
   expect_refused(with_x(data$x + 1, intercept = FALSE), "mean zero")
   expect_refused(with_x(0), "does not vary")
-  for (x in list(rbinom(108000, 1, 0.1), rt(108000, 5), runif(108000))) {
+  repeated <- data$x[, , , c(1:20, 20:899)]
+  for (x in list(rbinom(108000, 1, 0.1), rt(108000, 5), runif(108000), repeated)) {
     expect_equal(glance(with_x(x))$status, "ready")
   }
 })
