@@ -131,8 +131,8 @@ problems_of_fit <- function(fit, diagnosis, survey) {
       "The nuclear norm cannot recover what lies outside the cross: use the method \"factor\"."
     },
     if (!fit$converged) "The solver did not converge.",
-    if (isTRUE(fit$holdout$error > 0.98 * fit$holdout$baseline)) {
-      "On held-out entries, the fit does no better than slice means."
+    if (isTRUE(fit$holdout$error > 0.95 * fit$holdout$baseline)) {
+      "On held-out entries, the fit does little or no better than slice means."
     },
     if (is.null(fit$holdout) && !fit$exact) {
       "No entry was held out, so the error in the gaps is unknown and there are no intervals."

@@ -2,27 +2,30 @@
 
 #' Choose the refinement's frame
 #'
-#' Slices along an unordered mode, such as stations or variables, are brought to one level and
-#' towards one scale, so that they can lend each other their patterns.
+#' Slices along a mode that is not smooth, such as stations or variables, are brought to one level
+#' and scale, so that they can lend each other their patterns. If the mode has some order, so has
+#' its scale, and they are brought half way.
 #' @param problem List from `new_problem()`.
 #' @param start Numeric array: a first estimate.
 #' @return A list: `centre` and `scale` (numbers or arrays), and `limits` on the values.
 #' @noRd
 refinement_frame <- function(problem, start) {
   view <- problem$view
-  centre <- problem$survey$centre
-  scale <- problem$survey$spread
+  survey <- problem$survey
+  centre <- survey$centre
+  scale <- survey$spread
   filled <- replace(start, view$index, view$values)
-  for (mode in which(problem$survey$roughness > OPT$srough & view$dim > OPT$short)) {
+  for (mode in which(!is_smooth(survey) & view$dim > 4)) {
     slices <- aperm((filled - centre) / scale, c(mode, setdiff(1:3, mode)))
     level <- rowMeans(slices)
     spread <- sqrt(rowMeans((slices - level)^2))
-    spread <- pmax(spread, 1e-4 * max(spread), 1e-8)^OPT$std
+    spread <- pmax(spread, 1e-4 * max(spread), 1e-8)^if (survey$ordered[mode]) 0.5 else 1
     slice <- slice.index(filled, mode)
     centre <- centre + scale * level[slice]
     scale <- scale * spread[slice]
   }
-  list(centre = centre, scale = scale, limits = within_bounds(natural_limits(view), problem$control$bounds))
+  limits <- within_bounds(natural_limits(view), problem$control$bounds)
+  list(centre = centre, scale = scale, limits = limits)
 }
 
 #' The limits that the observations suggest

@@ -23,17 +23,18 @@ calibrate_intervals <- function(result, problem) {
     return(NULL)
   }
   trained <- list(dense = result$trained_dense, model = result[["trained"]], control = problem$control)
-  profile <- profile_view(holdout$train, survey)
+  profile <- profile_fit(trained, holdout$train, survey)
   calibrations <- lapply(c(inside = FALSE, outside = TRUE), function(outside) {
     part <- which(holdout$outside == outside)
     if (length(part) == 0) {
       return(NULL)
     }
     part <- part[even_sample(length(part), most_calibration_entries)]
-    features <- scale_features(trained, profile, holdout$index[part, , drop = FALSE], outside)
+    features <- error_features(trained, profile, holdout$index[part, , drop = FALSE], outside)
     fit_error_scale(abs(holdout$values[part] - result$predictions[part]) / profile$unit, features)
   })
-  c(list(profile = profile_view(problem$view, survey)), calibrations)
+  last <- list(dense = result$dense, model = result$model, control = problem$control)
+  c(list(profile = profile_fit(last, problem$view, survey)), calibrations)
 }
 
 #' At most some positions out of many, spread evenly and in step with no mode
@@ -46,80 +47,9 @@ even_sample <- function(count, most) {
   ceiling((seq_len(most) - (seq_len(most) * sqrt(2)) %% 1) * count / most)
 }
 
-#' What the features need to know of the observations
-#' @param view Observations of order 3.
-#' @param survey List from `survey_view()`.
-#' @return A list: the values' `unit` and their `lowest`; for each slice of each mode, `counts` and
-#'   log `spreads`; and for modes 1 and 2, the `distances` to the nearest slice of the cross,
-#'   which count only along a smooth mode.
-#' @noRd
-profile_view <- function(view, survey) {
-  unit <- max(survey$spread, .Machine$double.xmin)
-  lowest <- min(view$values)
-  some <- subset_observations(view, even_sample(length(view$values), 1e5))
-  values <- (some$values - lowest) / unit
-  spreads <- lapply(1:3, function(mode) {
-    sums <- rowsum(cbind(1, values, values^2), some$index[, mode])
-    free <- sums[, 1] - 1
-    logs <- log(abs(sums[, 3] - sums[, 2]^2 / sums[, 1]) / pmax(free, 1) + 1e-8) / 2
-    usual <- if (any(free > 0)) stats::median(logs[free > 0]) else 0
-    seen <- sort(unique(some$index[, mode]))
-    replace(numeric(view$dim[mode]), seen, pmax(logs - usual, -free) * free / (free + 4))
-  })
-  distances <- Map(function(slices, size, farthest) {
-    ends <- c(-Inf, slices, Inf)
-    before <- findInterval(seq_len(size), ends)
-    pmin(seq_len(size) - ends[before], ends[before + 1] - seq_len(size), farthest)
-  }, view[c("rows", "cols")], view$dim[1:2], ifelse(is_smooth(survey)[1:2], Inf, 1))
-  list(
-    unit = unit, lowest = lowest, counts = slice_counts(view), spreads = spreads,
-    distances = unname(distances)
-  )
-}
-
-#' Features that may tell the size of an entry's error, on a log scale
-#'
-#' They are the estimate's level, its roughness along each mode, and the spread and the count of each
-#' slice through the entry. Held entries outside the cross lie in a few slices, which those would
-#' merely tell apart; so there the distances to the cross take their place.
-#' @param fit List with a `dense` view or a `model`, and its `control`.
-#' @param profile List from `profile_view()`.
-#' @param at Integer matrix, entries x 3.
-#' @param outside Flag: do the entries lie outside the cross?
-#' @return A matrix, entries x features.
-#' @noRd
-scale_features <- function(fit, profile, at, outside) {
-  dim <- lengths(profile$counts)
-  threads <- fit$control$threads
-  dense <- fit$dense %||% if (20 * nrow(at) > prod(dim)) model_array(fit$model, threads = threads)
-  read <- function(at) if (is.null(dense)) model_values(fit$model, at, threads) else dense[at]
-  estimate <- read(at)
-  roughness <- function(mode) {
-    total <- numeric(nrow(at))
-    for (lag in if (dim[mode] > 1) c(-3L, -1L, 1L, 3L)) {
-      moved <- at
-      moved[, mode] <- pmin(pmax(at[, mode] + lag, 1L), dim[mode])
-      total <- total + abs(read(moved) - estimate) / sqrt(abs(lag))
-    }
-    total / profile$unit
-  }
-  by_slice <- function(values, mode) values[at[, mode]]
-  rough <- lapply(1:3, roughness)
-  sizes <- c(list(pmax(estimate - profile$lowest, 0) / profile$unit, Reduce(`+`, rough)), rough)
-  slices <- if (outside) {
-    distances <- Map(by_slice, profile$distances, 1:2)
-    lapply(c(distances, list(do.call(pmin, distances))), log1p)
-  } else {
-    counts <- lapply(profile$counts, function(count) log1p(count) - log1p(mean(count)))
-    Map(by_slice, c(counts, profile$spreads[1:2]), c(1:3, 1:2))
-  }
-  logs <- lapply(sizes, function(size) log(size + 0.003))
-  do.call(cbind, c(logs, slices, list(by_slice(profile$spreads[[3]], 3))))
-}
-
 #' Regress the size of errors on features, as a ridge-penalised gamma model with a log link
 #' @param errors Numeric vector, not negative.
-#' @param features Matrix from `scale_features()`.
+#' @param features Matrix from `error_features()`.
 #' @return A list: the `ranges` of the features, the `coefficients`, and the sorted `scores`, which
 #'   are the errors over their scales as predicted without them.
 #' @noRd
@@ -185,7 +115,7 @@ half_widths <- function(fit, at, outside, level) {
   # A part with no held entries is a small hole, or is all observed. The other stands in for it.
   outside <- is.null(intervals$inside) || (outside && !is.null(intervals$outside))
   calibration <- if (outside) intervals$outside else intervals$inside
-  features <- scale_features(fit, profile, at, outside)
+  features <- error_features(fit, profile, at, outside)
   predictor <- calibration$coefficients[1]
   for (j in seq_len(ncol(features))) {
     feature <- within_bounds(features[, j], calibration$ranges[, j])
@@ -207,12 +137,13 @@ check_intervals <- function(fit) {
       is.double(unlist(c(part, profile))), length(part$scores) > 0, length(profile$unit) == 1,
       length(profile$lowest) == 1, identical(dim(part$ranges), c(2L, features)),
       length(part$coefficients) == features + 1,
-      identical(lengths(c(profile$spreads, profile$distances)), dim[c(1:3, 1:2)])
+      identical(lengths(c(profile$slices, profile$distances)), dim[c(1:3, 1:2)]),
+      length(profile$sides) == 3, length(profile$blocks) == prod(ceiling(dim / profile$sides))
     )
   }
   whole <- is.null(intervals) || tryCatch(
     identical(lengths(intervals$profile$counts), dim) && is.double(intervals$margin %||% 0) &&
-      is_calibration(intervals$inside, 11L) && is_calibration(intervals$outside, 9L),
+      is_calibration(intervals$inside, 12L) && is_calibration(intervals$outside, 10L),
     error = function(error) FALSE
   )
   if (!whole) abort_damaged("intervals")

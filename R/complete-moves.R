@@ -10,13 +10,13 @@ candidate_moves <- function(known, survey) {
   ordered <- survey$ordered
   dim <- dim(known$observed)
   # The cost of a patch grows as the cube of its observed entries.
-  size <- min(OPT$size, 60 * prod(dim) / length(known$at))
+  size <- min(150, 60 * prod(dim) / length(known$at))
   patches <- lapply(patch_shapes(dim, ordered, size), patch_move, dim = dim, ordered = ordered)
   names(patches) <- vapply(patches, function(move) paste("patches", format_shape(move$shape)), "")
   if (dim[3] > 4 && all(ordered[1:2]) && mean(known$seen_tubes) < 0.9) {
     reduced <- c(dim[1:2], 4)
     move <- patch_move(pmin(reduced, 4), reduced, ordered)
-    move[c("kind", "stride")] <- list("components", c(OPT$cs, OPT$cs, 4))
+    move[c("kind", "stride")] <- list("components", c(3, 3, 4))
     patches <- append(patches, list("patches of components" = move), min(length(patches), 1))
   }
   c(reweighting_moves(dim, survey), patches)
@@ -33,11 +33,15 @@ reweighting_moves <- function(dim, survey) {
   tube <- if (learnable[3] && (dim[3] <= 4 || min(dim) > 4)) 3 else which.min(dim)
   move <- function(tube, ...) list(kind = "reweighting", axes = c(setdiff(1:3, tube), tube), ...)
   low_rank <- function(tube) {
-    move(tube, terms = c(0, 1, 1), low_rank = TRUE, power = 0.6, offset = 0.7, rounds = 2, steps = 14)
+    move(
+      tube,
+      terms = c(0, 1, 1), low_rank = TRUE, power = 0.6, offset = 0.7, rounds = 2, steps = 14
+    )
   }
   smooth <- move(
     tube,
-    terms = c(0.05, ordered[-tube]), low_rank = FALSE, power = 1, offset = 0.1, rounds = OPT$rounds, steps = OPT$steps
+    terms = c(0.05, ordered[-tube]), low_rank = FALSE, power = 1, offset = 0.1,
+    rounds = 5, steps = 16
   )
   # In a table, unlike a picture, no mode is the natural tube.
   tubes <- union(tube, if (!all(is_smooth(survey)[-tube]) && min(dim) > 1) which(learnable))
@@ -100,13 +104,13 @@ patch_shapes <- function(dim, ordered, size) {
 patch_move <- function(shape, dim, ordered) {
   room <- dim - shape + 1
   reach <- ifelse(ordered, c(1, 1, if (shape[3] <= 2) 0.5 else 0.2), 3)
-  window <- grow_sides(reach, pmin(room, ifelse(ordered, 48, 128)), OPT$window)
+  window <- grow_sides(reach, pmin(room, ifelse(ordered, 48, 128)), 3000)
   # The search runs along its first mode, 32 places at a time.
   axes <- order(-pmin(room, 32))
   window[axes[1]] <- 32 * max(1, round(window[axes[1]] / 32))
   list(
-    kind = "patches", axes = axes, shape = shape, window = window, stride = shape, members = OPT$members,
-    predicted = OPT$predicted, ridge = OPT$ridge
+    kind = "patches", axes = axes, shape = shape, window = window, stride = shape,
+    members = 128, predicted = 40, ridge = 0.002
   )
 }
 
@@ -146,5 +150,3 @@ run_move <- function(move, estimate, observed, threads) {
   core <- if (move$kind == "reweighting") core_reweighting_change else core_patch_change
   turn(call_core(core(turn(estimate, axes), turn(observed, axes), move, threads)), order(axes))
 }
-
-OPT <- list2env(list(std = 1, cs = 2, fin = c(5, 3), least = 0.003, srough = 0.8, short = 4, rough = 0.55, size = 150, budget = 12, rounds = 6, steps = 20, window = 4000, members = 160, predicted = 48, ridge = 0.003, terms = function(o) c(1, 0, 0)))

@@ -7,7 +7,7 @@ least_gain <- 0.003
 #' @param size Number of entries.
 #' @noRd
 move_budget <- function(size) {
-  round(min(max(OPT$budget * (2e6 / size)^(1 / 3), 7), OPT$budget))
+  round(min(max(12 * (2e6 / size)^(1 / 3), 7), 12))
 }
 
 #' Choose moves and their step lengths on held-out entries
@@ -31,7 +31,9 @@ learn_recipe <- function(estimate, known, held, moves, job) {
   budget <- move_budget(length(estimate))
   for (turn in seq_len(budget)) {
     chosen <- which.max(gains)
-    if (!isTRUE(gains[chosen] > least_gain)) break
+    # Where the first six moves do nothing, the factors have already said all there is to say.
+    fruitless <- turn > 6 && error() > (1 - least_gain) * errors[1]
+    if (fruitless || !isTRUE(gains[chosen] > least_gain)) break
     step <- list(move = moves[[chosen]], turn = turn)
     change <- propose_change(step$move, state$estimate, known, turn, job$threads)
     step$lengths <- step_lengths(cbind(change[held$at], state$last[held$at]), residuals(), held)
@@ -60,7 +62,7 @@ learn_recipe <- function(estimate, known, held, moves, job) {
 finish_recipe <- function(recipe, start, known, job) {
   steps <- recipe$steps
   gains <- vapply(steps, `[[`, 0, "gain")
-  count <- if (any(known$part == 2)) OPT$fin[1] else OPT$fin[2]
+  count <- if (any(known$part == 2)) 5 else 3
   warm <- length(steps) > count + 1 && recipe$gain > if (length(start) > 1e5) 0.1 else 0.3
   if (warm) {
     late <- utils::tail(seq_along(steps), min(count + 2, length(steps) - 2))

@@ -1,0 +1,110 @@
+# What may tell how large the error at an entry is. The same features are taken from the fit to the
+# training part, to calibrate intervals, and from the last fit, to give them.
+
+#' A function that reads a fit's view at some positions
+#' @param fit List with a `dense` view or a `model`, and its `control`.
+#' @param reads Number: about how many entries will be read.
+#' @noRd
+view_reader <- function(fit, reads) {
+  threads <- fit$control$threads
+  dense <- fit$dense %||% if (reads > prod(fit$model$dim)) model_array(fit$model, threads = threads)
+  function(at) if (is.null(dense)) model_values(fit$model, at, threads) else dense[at]
+}
+
+#' What the features need to know of the observations, which a fit may later drop
+#' @param fit As for `view_reader()`.
+#' @param view Observations of order 3: those that it was fitted to.
+#' @param survey List from `survey_view()`.
+#' @return A list: the values' `unit` and their `lowest`; the `counts` in each slice; the size of the
+#'   residuals in `slices`, and in `blocks` of some `sides`; and the `distances` to the cross.
+#' @noRd
+profile_fit <- function(fit, view, survey) {
+  some <- subset_observations(view, even_sample(length(view$values), 2e5))
+  sizes <- abs(some$values - view_reader(fit, 0)(some$index))
+  sides <- grow_sides(
+    c(1, 1, 1), ifelse(survey$ordered | view$dim <= 4, pmin(view$dim, 200), 1),
+    24 * prod(view$dim) / length(sizes)
+  )
+  # With too few ordered modes to gather observations along, there is one block.
+  if (prod(ceiling(view$dim / sides)) > length(sizes)) sides <- as.double(view$dim)
+  grid <- ceiling(view$dim / sides)
+  farthest <- ifelse(is_smooth(survey)[1:2], Inf, 1)
+  list(
+    unit = max(survey$spread, .Machine$double.xmin), lowest = min(view$values),
+    counts = slice_counts(view),
+    slices = lapply(1:3, function(mode) group_sizes(sizes, some$index[, mode], view$dim[mode])),
+    sides = sides, blocks = group_sizes(sizes, block_of(some$index, sides, view$dim), prod(grid)),
+    distances = unname(Map(distances_to, view[c("rows", "cols")], view$dim[1:2], farthest))
+  )
+}
+
+#' The log of each group's mean size over that of all, shrunk towards zero in small groups
+#' @param sizes Numeric vector, not negative.
+#' @param groups Whole numbers from 1 to `count`, one for each size.
+#' @param count Whole number.
+#' @noRd
+group_sizes <- function(sizes, groups, count) {
+  members <- tabulate(groups, count)
+  seen <- members > 0
+  means <- drop(rowsum(sizes, groups)) / members[seen] / max(mean(sizes), .Machine$double.xmin)
+  replace(numeric(count), seen, log(means + 0.01) * members[seen] / (members[seen] + 3))
+}
+
+#' The block that holds each entry, counted in the array's order
+#' @param at Integer matrix, entries x 3.
+#' @param sides,dim Three numbers each: the shapes of a block and of the view.
+#' @noRd
+block_of <- function(at, sides, dim) {
+  place <- function(mode) (at[, mode] - 1L) %/% as.integer(sides[mode])
+  grid <- as.integer(ceiling(dim / sides))
+  1L + place(1) + grid[1] * (place(2) + grid[2] * place(3))
+}
+
+#' How far each slice of a mode is from the nearest of some
+#' @param slices Sorted whole numbers.
+#' @param size Whole number: the mode's length.
+#' @param farthest Number: the most that counts.
+#' @noRd
+distances_to <- function(slices, size, farthest) {
+  ends <- c(-Inf, slices, Inf)
+  before <- findInterval(seq_len(size), ends)
+  pmin(seq_len(size) - ends[before], ends[before + 1] - seq_len(size), farthest)
+}
+
+#' Features of some entries, on a log scale
+#'
+#' They are the estimate's level, its roughness along each mode, the size of the residuals nearby,
+#' and the count and the residuals of each slice through the entry. Held entries outside the cross
+#' lie in a few slices, which the last would merely tell apart; the distances to the cross take
+#' their place.
+#' @param fit As for `view_reader()`.
+#' @param profile List from `profile_fit()`.
+#' @param at Integer matrix, entries x 3.
+#' @param outside Flag: do the entries lie outside the cross?
+#' @return A matrix, entries x features.
+#' @noRd
+error_features <- function(fit, profile, at, outside) {
+  dim <- lengths(profile$counts)
+  read <- view_reader(fit, 13 * nrow(at))
+  estimate <- read(at)
+  roughness <- lapply(1:3, function(mode) {
+    total <- numeric(nrow(at))
+    for (lag in if (dim[mode] > 1) c(-3L, -1L, 1L, 3L)) {
+      moved <- at
+      moved[, mode] <- within_bounds(at[, mode] + lag, c(1L, dim[mode]))
+      total <- total + abs(read(moved) - estimate) / sqrt(abs(lag))
+    }
+    total
+  })
+  sizes <- c(list(pmax(estimate - profile$lowest, 0), Reduce(`+`, roughness)), roughness)
+  by_slice <- function(values, mode) values[at[, mode]]
+  slices <- if (outside) {
+    distances <- Map(by_slice, profile$distances, 1:2)
+    lapply(c(distances, list(do.call(pmin, distances))), log1p)
+  } else {
+    counts <- lapply(profile$counts, function(count) log1p(count) - log1p(mean(count)))
+    Map(by_slice, c(counts, profile$slices[1:2]), c(1:3, 1:2))
+  }
+  nearby <- list(profile$blocks[block_of(at, profile$sides, dim)], by_slice(profile$slices[[3]], 3))
+  do.call(cbind, c(lapply(sizes, function(size) log(size / profile$unit + 0.003)), nearby, slices))
+}
