@@ -1,7 +1,7 @@
 # A recipe is a sequence of moves, each taken as far as the held-out entries favour.
 
 # A move that lowers the hold-out error by a smaller share is not repeated.
-least_gain <- 0.003
+least_move_gain <- 0.003
 
 #' How many moves to try: fewer on large arrays, where each takes seconds
 #' @param size Number of entries.
@@ -32,8 +32,8 @@ learn_recipe <- function(estimate, known, held, moves, job) {
   for (turn in seq_len(budget)) {
     chosen <- which.max(gains)
     # Where the first six moves do nothing, the factors have already said all there is to say.
-    fruitless <- turn > 6 && error() > (1 - least_gain) * errors[1]
-    if (fruitless || !isTRUE(gains[chosen] > least_gain)) break
+    fruitless <- turn > 6 && error() > (1 - least_move_gain) * errors[1]
+    if (fruitless || !isTRUE(gains[chosen] > least_move_gain)) break
     step <- list(move = moves[[chosen]], turn = turn)
     change <- propose_change(step$move, state$estimate, known, turn, job$threads)
     step$lengths <- step_lengths(cbind(change[held$at], state$last[held$at]), residuals(), held)
@@ -68,7 +68,7 @@ finish_recipe <- function(recipe, start, known, job) {
     late <- utils::tail(seq_along(steps), min(count + 2, length(steps) - 2))
     steps <- steps[sort(utils::head(late[order(-gains[late])], count))]
   } else {
-    steps <- steps[gains >= min(least_gain, max(gains))]
+    steps <- steps[gains >= min(least_move_gain, max(gains))]
   }
   state <- place_data(if (warm) recipe$estimate else start, known)
   for (i in seq_along(steps)) {
