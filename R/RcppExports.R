@@ -17,10 +17,6 @@ core_factor_block <- function(model, rows, cols, threads) {
     .Call(`_lowtensor_core_factor_block`, model, rows, cols, threads)
 }
 
-core_transform_tubes <- function(tubes, transform, inverse) {
-    .Call(`_lowtensor_core_transform_tubes`, tubes, transform, inverse)
-}
-
 core_draw_entries <- function(dim, rows, cols, prob) {
     .Call(`_lowtensor_core_draw_entries`, dim, rows, cols, prob)
 }

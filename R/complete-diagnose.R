@@ -158,25 +158,3 @@ print.tubal_diagnosis <- function(x, ...) {
   print(x$modes, row.names = FALSE)
   invisible(x)
 }
-
-#' The kind of a view's gaps: "cross", "runs" or "scattered"
-#' @param view,survey As for `diagnose_view()`.
-#' @noRd
-pattern_kind <- function(view, survey) {
-  if (share_of_gaps_outside(view, survey) > 0) {
-    return("cross")
-  }
-  if (any(survey$clumping > 0.15)) "runs" else "scattered"
-}
-
-#' A fit's hold-out error beside the baseline's, as text
-#' @param holdout List from a fit, or `NULL`.
-#' @noRd
-format_holdout <- function(holdout) {
-  if (!is.null(holdout)) {
-    paste0(
-      "error ", format(holdout$error, digits = 3), " on ", format_count(holdout$n), " entries; ",
-      format(holdout$baseline, digits = 3), " from slice means alone"
-    )
-  }
-}

@@ -9,7 +9,8 @@
 find_exact_fit <- function(problem, start) {
   survey <- problem$survey
   rank <- determined_rank(problem, problem$rank %||% problem$control$max_rank)
-  if (rank == 0) {
+  # Even from a good start, it takes a stage of iterations to tell exact data from nearly exact.
+  if (rank == 0 || isTRUE(problem$control$iterations < 8)) {
     return(NULL)
   }
   model <- new_model(start$dim, start$transform, left = start$left, right = start$right)
@@ -103,16 +104,22 @@ run_to_exactness <- function(model, problem, growth, earlier = NULL) {
 #' Remove the components that an exact fit does not need
 #'
 #' A spare component can hide in the gaps at no cost in residual. Such components are small, so
-#' those below a cliff in size are dropped, for as long as the rest can still be made exact.
+#' the singular tubes, or the single components, below a cliff in size are dropped, for as long as
+#' the rest can still be made exact.
 #' @param run List from `run_to_exactness()`.
 #' @param problem List from `new_problem()`.
 #' @noRd
 prune_exact_fit <- function(run, problem) {
   sizes <- component_sizes(run$model)
-  for (cut in cliffs(sizes)) {
-    model <- truncate_model(run$model, max(row(sizes)[sizes > cut]))
-    kept <- sizes[seq_len(model_rank(model)), ] > cut
+  tubes <- sqrt(rowMeans((sizes / max(sizes))^2))
+  choices <- c(
+    lapply(cliffs(tubes), function(cut) sizes > 0 & tubes > cut),
+    lapply(cliffs(sizes), function(cut) sizes > cut)
+  )
+  for (kept in unique(choices)) {
+    model <- run$model
     model$left <- model$left * rep(kept, each = model$dim[1])
+    model <- truncate_model(model, max(row(kept)[kept]))
     pruned <- run_to_exactness(model, problem, 0, run$residuals)
     if (pruned$exact) {
       return(prune_exact_fit(pruned, problem))
@@ -122,12 +129,12 @@ prune_exact_fit <- function(run, problem) {
 }
 
 #' The sizes at which to try a cut: the widest gaps that lie well below the largest size
-#' @param sizes Numeric matrix from `component_sizes()`.
+#' @param sizes Numeric vector or matrix.
 #' @noRd
 cliffs <- function(sizes) {
   sizes <- sort(unique(sizes[sizes > 0]), decreasing = TRUE)
   below <- sizes[-1]
   drops <- (below < 0.25 * sizes[1]) * sizes[-length(sizes)] / below
-  widest <- utils::head(order(-drops), min(sum(drops > 1.3), 3))
+  widest <- utils::head(order(-drops), min(sum(drops > 1.3), 2))
   below[widest] * 1.1
 }

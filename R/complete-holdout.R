@@ -15,7 +15,7 @@ draw_holdout <- function(view, survey, share = NULL) {
   demoted <- share %||% if (n > 1e6) 0.1 else 0.2
   share <- share %||% min(if (n < 1000) 0.2 else 0.1, 1e5 / n)
   beyond <- share_of_gaps_outside(view, survey)
-  kind <- if (beyond > 0) "cross" else if (any(survey$clumping > 0.15)) "runs" else "scattered"
+  kind <- pattern_kind(view, survey)
   train <- view
   outside <- logical(n)
   if (kind == "cross") {
@@ -37,6 +37,16 @@ draw_holdout <- function(view, survey, share = NULL) {
     index = view$index[held, , drop = FALSE], values = view$values[held], outside = outside,
     weights = weights / sum(weights)
   )
+}
+
+#' The kind of a view's gaps: "cross", "runs" or "scattered"
+#' @param view,survey As for `draw_holdout()`.
+#' @noRd
+pattern_kind <- function(view, survey) {
+  if (share_of_gaps_outside(view, survey) > 0) {
+    return("cross")
+  }
+  if (any(survey$clumping > 0.15)) "runs" else "scattered"
 }
 
 #' The share of the gaps that lie outside the cross

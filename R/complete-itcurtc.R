@@ -15,7 +15,9 @@ complete_by_itcurtc <- function(problem) {
   search <- if (!is.null(holdout)) search_itcurtc(problem, holdout, itcurtc_ranks(problem, holdout))
   rank <- rank %||% search$rank %||% 1L
   run <- run_itcurtc(rank, view, transform, problem$control, problem$threads, problem$progress)
-  exact <- run$outcome == "exact" && length(view$values) > degrees_of_freedom(view$dim, rank)
+  # At too high a rank, small spare components match the observations and spoil the gaps.
+  exact <- run$outcome == "exact" && length(view$values) > degrees_of_freedom(view$dim, rank) &&
+    length(cliffs(component_sizes(run$model))) == 0
   if (is.null(search) && !exact) {
     holdout <- optional_holdout(problem)
     fits <- !is.null(holdout) && rank <= min(lengths(holdout$train[c("rows", "cols")]))
@@ -100,13 +102,13 @@ itcurtc_trial <- function(rank, holdout, transform, control, threads) {
 #' @noRd
 run_itcurtc <- function(rank, view, transform, control, threads, progress = NULL) {
   moments <- core_mean_and_spread(view$values)
-  scale <- max(hypotenuse(moments[1], moments[2]), .Machine$double.xmin)
-  # On data far from zero, a residual that is small beside the mean may not be small at all.
-  usual <- 1e-7 * max(moments[2] / scale, 1e-6)
+  # Sampling turns a constant into noise of its own size, so one that dwarfs the rest is set aside.
+  centre <- if (is.null(control$steps) && abs(moments[1]) > 100 * moments[2]) moments[1] else 0
+  scale <- max(hypotenuse(moments[1] - centre, moments[2]), .Machine$double.xmin)
   options <- list(
     scale = scale, rank = rank, steps = as.double(control$steps),
-    iterations = control$iterations %||% 1000, target = control$tolerance %||% usual
+    iterations = control$iterations %||% 1000, target = control$tolerance %||% 1e-7
   )
-  model <- new_model(view$dim, transform)
+  model <- new_model(view$dim, transform, centre = centre)
   as_run(call_core(core_fit_itcurtc(view, model, options, threads, progress)), model, scale)
 }

@@ -17,7 +17,8 @@
 #' @param outliers String: whether the outliers of a robust fit are kept, or replaced by the model's
 #'   values.
 #' @param index The entries to predict: a matrix or data frame with a column for each mode, which
-#'   holds positions or labels. `NULL` takes every gap, in the array's order.
+#'   holds positions or labels. In a data frame whose columns are named after the modes, numbers
+#'   are labels too. `NULL` takes every gap, in the array's order.
 #' @param interval String: `"prediction"` adds an interval for each entry's true value.
 #' @param level Number between 0 and 1: the intervals' coverage.
 #' @param ... Not used.
@@ -87,18 +88,30 @@ predict.tubal_fit <- function(object, index = NULL, interval = c("none", "predic
   check_tubal_fit(object)
   interval <- check_choice(interval)
   level <- check_level(level)
-  index <- if (is.null(index)) {
-    check_dense(object$dim, 2 + length(object$dim))
-    unname(which(is.na(as.array(fit_observations(object))), arr.ind = TRUE, useNames = TRUE))
-  } else {
-    check_entry_index(index, object$dim, object$dimnames, "index")
-  }
+  index <- entries_to_predict(index, object)
   estimate <- fit_values(object, index)
   if (interval == "none") {
     return(estimate)
   }
   limits <- prediction_limits(object, view_index(index, object$dim, object$axes), estimate, level)
   cbind(fit = estimate, within_bounds(limits, object$control$bounds))
+}
+
+#' Check the entries to predict, and give their positions
+#' @param index Any object: the user's.
+#' @param fit A checked fit.
+#' @noRd
+entries_to_predict <- function(index, fit) {
+  if (is.null(index)) {
+    check_dense(fit$dim, 2 + length(fit$dim))
+    return(arrayInd(which(is.na(as.array(fit_observations(fit)))), fit$dim))
+  }
+  keys <- names(fit$dimnames)
+  # In a table of keys, a number such as hour 8 is a label and not a position.
+  if (is.data.frame(index) && length(keys) > 0 && all(keys %in% names(index))) {
+    index <- match_keys(index, fit)
+  }
+  check_entry_index(index, fit$dim, fit$dimnames, "index")
 }
 
 #' @rdname tubal_fit
@@ -116,78 +129,25 @@ drop_observations.tubal_fit <- function(fit, ...) {
   fit
 }
 
-#' @rdname tubal_fit
-#' @export
-print.tubal_fit <- function(x, ...) {
-  check_tubal_fit(x)
-  print_fields(fit_title(x), fit_fields(x))
-  invisible(x)
-}
-
-#' @rdname tubal_fit
-#' @export
-summary.tubal_fit <- function(object, ...) {
-  check_no_dots(...)
-  check_tubal_fit(object)
-  residuals <- if (!is.null(object$observations)) {
-    observations <- fit_observations(object)
-    errors <- observations$values - fit_values(object, observations$index)
-    stats::setNames(stats::quantile(errors, na.rm = TRUE), c("Min", "1Q", "Median", "3Q", "Max"))
-  }
-  summary <- c(
-    list(title = fit_title(object), fields = fit_fields(object), residuals = residuals),
-    object[c("method", "rank", "settings", "converged", "holdout", "tuning", "refinement")]
-  )
-  structure(summary, class = "summary.tubal_fit")
-}
-
-#' @export
-print.summary.tubal_fit <- function(x, ...) {
-  print_fields(x$title, x$fields)
-  show <- function(heading, table, ...) {
-    if (NROW(table) == 0) {
-      return()
-    }
-    cat("\n", heading, ":\n", sep = "")
-    print(table, digits = 3, ...)
-  }
-  show("Residuals", x$residuals)
-  show("Settings tried, with their hold-out errors", x$tuning, row.names = FALSE)
-  show("Refinement", if (isTRUE(x$refinement$used)) x$refinement$steps, row.names = FALSE)
-  invisible(x)
-}
-
-#' The first line of a fit's printout
-#' @param fit A checked fit.
+#' The t-CUR decomposition of a fit's model, on the fit's cross
+#' @param fit Any object of class `tubal_fit`.
 #' @noRd
-fit_title <- function(fit) {
-  paste0("Tubal completion of a ", format_shape(fit$dim), " array (method \"", fit$method, "\")")
-}
-
-#' The other lines of a fit's printout
-#' @param fit A checked fit.
-#' @noRd
-fit_fields <- function(fit) {
-  settings <- fit$settings
-  number <- function(x) format(signif(x, 3), trim = TRUE)
-  tube <- vapply(settings$tube, mode_label, "", dimnames = fit$dimnames)
-  state <- if (fit$exact) "exact" else if (fit$converged) "converged" else "not converged"
-  list(
-    Observed = format_share(fit$n, fit$dim),
-    Cross = format_cross(fit$rows, fit$cols, view_dim(fit$dim, fit$axes)),
-    Rank = paste0(fit$rank, if (isTRUE(fit$refinement$used)) ", then refined as a dense array"),
-    Transform = if (length(tube) > 0) paste(settings$transform, "along", paste(tube, collapse = " x ")),
-    Penalty = if (settings$penalty > 0) {
-      paste0(number(settings$penalty), ", smoothness ", paste(number(settings$smoothness), collapse = " and "))
-    },
-    Solver = paste(state, "after", nrow(fit$history), "iterations"),
-    `Hold-out` = if (!is.null(fit$holdout)) {
-      paste0(
-        "error ", number(fit$holdout$error), " on ", format_count(fit$holdout$n), " entries; ",
-        number(fit$holdout$baseline), " from slice means alone"
-      )
-    },
-    Outliers = if (!is.null(fit$outliers)) paste(format_count(sum(fit$outliers)), "left out"),
-    `Empty slices` = format_empty_slices(fit)
+fit_cur <- function(fit) {
+  model <- check_tubal_fit(fit, "x")$model
+  if (fit$method != "itcurtc" || model$transform$kind != "fft") {
+    abort_input("Only a fit by the method {.val itcurtc}, with the FFT, has a C, U and R.")
+  }
+  check_dense(c(sum(model$dim[1:2] * lengths(fit[c("cols", "rows")])), model$dim[3]), 2)
+  block <- function(rows, cols) {
+    values <- model_array(model, rows, cols, fit$control$threads)
+    labels <- fit$dimnames[fit$axes]
+    if (length(labels) == 3) dimnames(values) <- replace(labels, 1:2, list(labels[[1]][rows], labels[[2]][cols]))
+    values
+  }
+  whole <- whole_cross(model$dim)
+  parts <- list(
+    C = block(whole$rows, fit$cols), U = block(fit$rows, fit$cols), R = block(fit$rows, whole$cols),
+    rows = fit$rows, cols = fit$cols, rank = fit$rank + (model$centre != 0)
   )
+  structure(parts, class = "tubal_cur")
 }

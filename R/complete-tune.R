@@ -41,9 +41,17 @@ starting_model <- function(problem) {
   new_model(
     problem$view$dim, plain_transform(problem),
     centre = survey$centre, smoothness = problem$control$smoothness %||% smoothness,
-    penalty = problem$control$penalty %||% if (any(ordered)) 0.05 else 0.15,
+    penalty = problem$control$penalty %||% if (is_thin(problem)) 0.8 else if (any(ordered)) 0.05 else 0.15,
     max_rank = problem$rank %||% highest_tuned_rank(problem)
   )
+}
+
+#' Are there fewer observations than even tubal rank 1 has unknowns, as in a table of ratings?
+#' @param problem List from `new_problem()`.
+#' @noRd
+is_thin <- function(problem) {
+  survey <- problem$survey
+  !any(survey$ordered[1:2]) && length(problem$view$values) < degrees_of_freedom(survey$sizes, 1) / 2
 }
 
 #' Choose the transform and the offset at a low rank, then let the rank grow
@@ -56,14 +64,22 @@ start_search <- function(problem, holdout, model = starting_model(problem)) {
     return(search)
   }
   survey <- problem$survey
+  # On tubes of up to three entries the two transforms hardly differ.
+  open <- is.null(problem$control$transform) && model$dim[3] > 3
+  if (!open && all(survey$ordered[1:2])) {
+    return(try_settings(search, "rank", list(list())))
+  }
   search$model$max_rank <- min(model$max_rank, 6)
-  # The two transforms are the same on tubes of one or two entries.
-  open <- is.null(problem$control$transform) && model$dim[3] > 2
   cosine <- list(transform = new_transform("dct", model$dim[3]))
   search <- try_settings(search, "transform", c(list(list()), if (open) list(cosine)))
   if (is.null(problem$rank) && !all(survey$ordered[1:2])) {
     additive <- list(effects = additive_effects(holdout$train, survey$centre), centre = survey$centre)
     search <- try_settings(search, "offset", list(additive), cold = TRUE)
+  }
+  if (is_thin(problem) && model$dim[3] > 1) {
+    # Only the first transformed slice, the tubes' mean, is left free.
+    flat <- list(slice_weights = c(0.7, rep(100, model$dim[3] - 1)))
+    search <- try_settings(search, "slice weights", list(flat), cold = TRUE)
   }
   search$model$max_rank <- model$max_rank
   if (model$max_rank > 6) try_settings(search, "rank", list(list())) else search
@@ -76,7 +92,7 @@ highest_tuned_rank <- function(problem) {
   view <- problem$view
   wanted <- problem$control$max_rank %||% if (problem$control$refine) 24 else 64
   # Past this, unknowns so outnumber observations that components only cost time.
-  supported <- max(2, ceiling(3 * length(view$values) / degrees_of_freedom(problem$survey$sizes, 1)))
+  supported <- max(4, ceiling(3 * length(view$values) / degrees_of_freedom(problem$survey$sizes, 1)))
   min(wanted, supported, view$dim[1:2], affordable_rank(view$dim))
 }
 
@@ -98,9 +114,9 @@ tune_penalty <- function(search) {
 tune_rank <- function(search) {
   problem <- search$problem
   norms <- search$tube_norms
+  # The last tubes dwindle to nothing in any fit, which is no cliff.
+  norms <- norms + stats::median(norms) / 2
   drops <- norms[-length(norms)] / norms[-1]
-  # The last tubes are small in any fit.
-  drops <- drops[seq_along(drops) <= 0.7 * search$model$max_rank + 1]
   ranks <- utils::head(order(-drops), min(sum(drops > 1.7), 2))
   if (!is.null(problem$rank) || length(ranks) == 0) {
     return(search)
@@ -134,7 +150,7 @@ tune_smoothness <- function(search) {
 #' @noRd
 tune_slice_weights <- function(search) {
   model <- search$model
-  if (model$dim[3] == 1 || model_rank(model) == 0) {
+  if (model$dim[3] == 1 || model_rank(model) == 0 || !is.null(model$slice_weights)) {
     return(search)
   }
   sizes <- colSums(component_sizes(model))
@@ -149,7 +165,8 @@ tune_basis <- function(search) {
   length <- search$model$dim[3]
   chosen <- search$problem$control$transform
   train <- search$holdout$train
-  suits <- length %in% 2:256 && length(train$values) > 10 * length^2 && model_rank(search$model) > 0
+  suits <- length %in% 2:256 && length(train$values) > 10 * length^2 &&
+    model_rank(search$model) > 0 && !is_thin(search$problem)
   if (!identical(chosen, "learnt") && !(is.null(chosen) && suits)) {
     return(search)
   }

@@ -91,23 +91,32 @@ whole_cross <- function(dim) {
 }
 
 #' Find a cross from the pattern of the gaps
-#'
-#' Any sparse table has some empty block. It marks a cross only if, from how full its rows and
-#' columns are, it should have held more entries than it has slices.
 #' @param view Observations of order 3.
 #' @return A list of `rows` and `cols`.
 #' @noRd
 find_cross <- function(view) {
-  counts <- slice_counts(view)
+  counts <- slice_counts(view)[1:2]
   for (mode in 1:2) {
     cross <- call_core(core_tightest_cross(view, mode))
-    outside <- Map(function(count, inside) replace(count, inside, 0), counts[1:2], cross)
-    expected <- sum(outside[[1]]) * sum(outside[[2]]) / length(view$values)
-    if (expected > max(12, sum(unlist(outside) > 0) / 2, 0.005 * length(view$values))) {
+    if (is_planned_cross(cross, counts)) {
       return(cross)
     }
   }
   whole_cross(view$dim)
+}
+
+#' Does the empty block outside a cross look planned? Any sparse table has some empty block.
+#' @param cross List of `rows` and `cols`.
+#' @param counts List of the entries in each horizontal and each lateral slice.
+#' @noRd
+is_planned_cross <- function(cross, counts) {
+  outside <- Map(function(count, inside) count[count > 0 & !seq_along(count) %in% inside], counts, cross)
+  n <- sum(counts[[1]])
+  # The entries that the block would hold, were rows and columns independent.
+  expected <- sum(outside[[1]]) * sum(outside[[2]]) / n
+  by_chance <- lengths(counts) * exp(-expected / lengths(outside))
+  even <- vapply(outside, function(count) stats::median(count) >= 0.7 * mean(count), logical(1))
+  expected > max(8, 0.005 * n) && all(even, lengths(outside) > 2 * by_chance + 1)
 }
 
 #' The number of observed entries in each slice of each mode

@@ -157,7 +157,7 @@ complete_by_factors <- function(problem) {
     return(result)
   }
   search <- tune_factors(problem, problem_holdout(problem))
-  if (may_be_exact && isTRUE(search$error < 0.1 * survey$spread)) {
+  if (may_be_exact && search$error < 0.1 * survey$spread && search$model$penalty < 0.01) {
     if (!early) result <- find_exact_fit(problem, plain)
     result <- result %||% find_exact_fit(problem, search$model)
   }

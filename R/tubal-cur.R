@@ -4,8 +4,8 @@
 #' horizontal slices `R = x[rows, , ]` and their intersection `U = x[rows, cols, ]`. If `U` has the
 #' multi-rank of `x`, then `x` equals the t-product of `C`, the pseudo-inverse of `U`, and `R`.
 #'
-#' @param x For `tubal_cur()`, a real or complex `n1 x n2 x n3` array with no missing values. For
-#'   the methods, its result.
+#' @param x For `tubal_cur()`, a real or complex `n1 x n2 x n3` array with no missing values, or
+#'   an ITCURTC fit from [tubal_complete()]. For the methods, its result.
 #' @param rows,cols The horizontal and lateral slices: positions, logical vectors or names. A repeat
 #'   counts once. `NULL` draws, uniformly, as many as [tccs_bounds()] gives for Theorem 3 at
 #'   coherence 1.
@@ -24,6 +24,10 @@
 #' all.equal(as.array(parts), x)
 #' @export
 tubal_cur <- function(x, rows = NULL, cols = NULL, rank = NULL) {
+  if (inherits(x, "tubal_fit")) {
+    if (length(c(rows, cols, rank)) > 0) abort_input("A fit has its own cross and rank: give only {.arg x}.")
+    return(fit_cur(x))
+  }
   x <- as_tubal(x)
   if (!is.null(rank)) rank <- check_tubal_rank(rank, dim(x))
   if (is.null(rows) || is.null(cols)) {

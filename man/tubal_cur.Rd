@@ -13,8 +13,8 @@ tubal_cur(x, rows = NULL, cols = NULL, rank = NULL)
 \method{print}{tubal_cur}(x, ...)
 }
 \arguments{
-\item{x}{For \code{tubal_cur()}, a real or complex \verb{n1 x n2 x n3} array with no missing values. For
-the methods, its result.}
+\item{x}{For \code{tubal_cur()}, a real or complex \verb{n1 x n2 x n3} array with no missing values, or
+an ITCURTC fit from \code{\link[=tubal_complete]{tubal_complete()}}. For the methods, its result.}
 
 \item{rows, cols}{The horizontal and lateral slices: positions, logical vectors or names. A repeat
 counts once. \code{NULL} draws, uniformly, as many as \code{\link[=tccs_bounds]{tccs_bounds()}} gives for Theorem 3 at

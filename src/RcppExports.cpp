@@ -63,18 +63,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_transform_tubes
-Rcpp::NumericMatrix core_transform_tubes(const Rcpp::NumericMatrix& tubes, const Rcpp::List& transform, bool inverse);
-RcppExport SEXP _lowtensor_core_transform_tubes(SEXP tubesSEXP, SEXP transformSEXP, SEXP inverseSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type tubes(tubesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type transform(transformSEXP);
-    Rcpp::traits::input_parameter< bool >::type inverse(inverseSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_transform_tubes(tubes, transform, inverse));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_draw_entries
 Rcpp::IntegerMatrix core_draw_entries(const std::vector<int>& dim, const std::vector<int>& rows, const std::vector<int>& cols, const std::vector<double>& prob);
 RcppExport SEXP _lowtensor_core_draw_entries(SEXP dimSEXP, SEXP rowsSEXP, SEXP colsSEXP, SEXP probSEXP) {
@@ -611,7 +599,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lowtensor_core_fit_itcurtc", (DL_FUNC) &_lowtensor_core_fit_itcurtc, 5},
     {"_lowtensor_core_factor_values", (DL_FUNC) &_lowtensor_core_factor_values, 3},
     {"_lowtensor_core_factor_block", (DL_FUNC) &_lowtensor_core_factor_block, 4},
-    {"_lowtensor_core_transform_tubes", (DL_FUNC) &_lowtensor_core_transform_tubes, 3},
     {"_lowtensor_core_draw_entries", (DL_FUNC) &_lowtensor_core_draw_entries, 4},
     {"_lowtensor_core_form_variances", (DL_FUNC) &_lowtensor_core_form_variances, 3},
     {"_lowtensor_core_entry_variances", (DL_FUNC) &_lowtensor_core_entry_variances, 3},

@@ -116,6 +116,7 @@ Rcpp::List core_fit_factors(const Rcpp::List& view, const Rcpp::List& model,
 Rcpp::List core_fit_itcurtc(const Rcpp::List& view, const Rcpp::List& model,
                             const Rcpp::List& settings, int threads, SEXP progress) {
   Observed observed = observed_of(view);
+  observed.centre = model["centre"];
   observed.scale = settings["scale"];
   const ItcurtcOptions options{Rcpp::as<int>(settings["rank"]),
                                Rcpp::as<std::vector<double>>(settings["steps"]),
@@ -150,19 +151,4 @@ Rcpp::NumericVector core_factor_block(const Rcpp::List& model, const Rcpp::Integ
          {block.begin(), tubes, shape.length}, usable_threads(threads));
   block.attr("dim") = Rcpp::IntegerVector::create(rows.size(), cols.size(), shape.length);
   return block;
-}
-
-// The orthonormal transform of the rows of `tubes`, or its inverse.
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix core_transform_tubes(const Rcpp::NumericMatrix& tubes,
-                                         const Rcpp::List& transform, bool inverse) {
-  Rcpp::NumericMatrix result(tubes.nrow(), tubes.ncol());
-  const View<double> out(result.begin(), result.nrow(), result.ncol());
-  const TubeTransform along = transform_of(transform, tubes.ncol());
-  if (inverse) {
-    along.inverse(view_of(tubes), out);
-  } else {
-    along.forward(view_of(tubes), out);
-  }
-  return result;
 }

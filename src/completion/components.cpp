@@ -1,6 +1,7 @@
 #include "completion/components.h"
 
 #include <cmath>
+#include <numeric>
 
 #include "kernels/dense.h"
 
@@ -85,10 +86,38 @@ void clear_outside(View<double> factor, const SideMetric& metric) {
   }
 }
 
+// Turns the probes, which are both the multipliers and the output of `job`, towards the leading
+// singular vectors of the residuals. Gives their squared values, and returns the model's loss.
+double aim_probes(Sweep job, Sampler& sampler, const Penalty& penalty,
+                  std::vector<std::vector<double>>& squares, int threads) {
+  constexpr int half_steps = 5;
+  Factors& probes = job.out;
+  const int lead = penalty.fuller_arm();
+  probes.for_each_slice(threads, [&](Index s, auto /*scalar*/) {
+    fill_with_noise(probes.factor(s, 1 - lead), s + probes.slice_count() * job.model.rank(s));
+  });
+  double loss = 0;
+  for (int step = 0; step < half_steps; ++step) {
+    const int side = (lead + step) % 2;
+    // A one-sided sweep reads one side of the multipliers and writes the other.
+    job.sides = {side == 0, side == 1};
+    loss = sampler.sweep(job).loss;
+    probes.for_each_slice(threads, [&](Index s, auto scalar) {
+      if (probes.rank(s) == 0) return;
+      if (side == lead && step + 1 < half_steps) {
+        clear_outside(probes.factor(s, side), penalty.side(side));
+      }
+      squares[s] = normalise_probes<decltype(scalar)>(probes, s, side, penalty);
+    });
+  }
+  return loss;
+}
+
 // Scales each probe to the size that minimises the objective along it, and counts those that help.
+// Adds the rate at which they lower the loss to `slope`.
 template <class T>
 Index size_probes(Factors& probes, Index s, const std::vector<double>& squares,
-                  const Penalty& penalty, double level, double entry) {
+                  const Penalty& penalty, double level, double entry, double& slope) {
   for (Index c = 0; c < probes.rank(s); ++c) {
     const double value = std::sqrt(std::max(squares[c], 0.0));
     const double gain = value - penalty.strength(probes, s, level);
@@ -101,6 +130,7 @@ Index size_probes(Factors& probes, Index s, const std::vector<double>& squares,
     }
     if (!(value > penalty.strength(probes, s, entry) && curvature > 0)) return c;
     const double size = std::sqrt(gain / curvature);
+    slope += size * size * value;
     for (int side = 0; side < 2; ++side) {
       const View<T> x = probes.factor<T>(s, side);
       for (Index i = 0; i < x.cols; ++i) x(c, i) *= size;
@@ -136,36 +166,33 @@ std::vector<double> balance(Factors& factors, const Penalty& penalty, double flo
 }
 
 void add_components(Factors& factors, const std::vector<Index>& wanted, Sampler& sampler,
-                    const Penalty& penalty, double level, double entry, double robust_scale, int threads) {
-  constexpr int half_steps = 5;
-  const int lead = penalty.fuller_arm();
+                    const Penalty& penalty, double level, double entry, double robust_scale,
+                    int threads) {
   Factors probes = factors.with_ranks(wanted);
   if (probes.largest_rank() == 0) return;
   std::vector<std::vector<double>> squares(probes.slice_count());
-  probes.for_each_slice(threads, [&](Index s, auto /*scalar*/) {
-    fill_with_noise(probes.factor(s, 1 - lead), s + probes.slice_count() * factors.rank(s));
-  });
-  for (int step = 0; step < half_steps; ++step) {
-    const int side = (lead + step) % 2;
-    // A one-sided sweep reads one side of the multipliers and writes the other.
-    sampler.sweep({factors, probes, probes, {side == 0, side == 1}, robust_scale});
-    probes.for_each_slice(threads, [&](Index s, auto scalar) {
-      if (wanted[s] == 0) return;
-      if (side == lead && step + 1 < half_steps) {
-clear_outside(probes.factor(s, side), penalty.side(side));
-}
-      squares[s] = normalise_probes<decltype(scalar)>(probes, s, side, penalty);
-    });
-  }
+  const double before = aim_probes({factors, probes, probes, {}, robust_scale}, sampler, penalty, squares, threads);
   std::vector<Index> ranks = factors.ranks();
+  std::vector<double> slopes(ranks.size());
   probes.for_each_slice(threads, [&](Index s, auto scalar) {
-    ranks[s] += size_probes<decltype(scalar)>(probes, s, squares[s], penalty, level, entry);
+    ranks[s] += size_probes<decltype(scalar)>(probes, s, squares[s], penalty, level, entry, slopes[s]);
   });
+  if (ranks == factors.ranks()) return;
   Factors grown = factors.with_ranks(ranks);
-  grown.for_each_slice(threads, [&](Index s, auto /*scalar*/) {
+  const auto join = [&](Index s, auto /*scalar*/) {
     copy_components(factors, s, factors.rank(s), grown, 0);
     copy_components(probes, s, ranks[s] - factors.rank(s), grown, factors.rank(s));
-  });
+  };
+  grown.for_each_slice(threads, join);
+  // On a sparse table the probes gather on a few entries, and their sizes overshoot. The loss is a
+  // parabola in their common scale, so one more value of it gives the best one.
+  const double after = sampler.sweep({grown, grown, grown, {false, false}, robust_scale}).loss;
+  if (after > before) {
+    const double slope = std::accumulate(slopes.begin(), slopes.end(), 0.0);
+    const double scale = std::sqrt(slope / (2 * (after - before + slope)));
+    for (double& value : probes.values()) value *= scale;
+    grown.for_each_slice(threads, join);
+  }
   factors = std::move(grown);
 }
 

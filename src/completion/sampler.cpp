@@ -51,7 +51,7 @@ Misfit Batches::compare(Index batch, const TubeTransform& transform, View<double
     squares += residual * residual;
     sum += residual;
   }
-  if (tubes.cols > 1) transform.forward(tubes, tubes);
+  if (tubes.cols > 1 && (job.sides[0] || job.sides[1])) transform.forward(tubes, tubes);
   return {robust_scale > 0 ? misfit.loss : squares / 2, squares, sum};
 }
 
