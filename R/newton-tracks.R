@@ -94,13 +94,23 @@ move_track <- function(track, context, n) {
     restarted$search$shown <- c(track, list(outdated = TRUE))
     return(restarted)
   }
-  # Where the rank is only an approximation, old sums age, so weights grow with the count.
-  if (track$quality$misfit > low_misfit) {
-    weight <- 1 - before$fresh / track$used
+  weight <- (1 - before$fresh / track$used)^ageing_of(track)
+  if (weight < 1) {
     track$sums <- discount_sums(track$sums, weight)
     track$ridge <- track$ridge * weight
   }
   schedule_move(track, n)
+}
+
+#' The power of the count as which the weights of observations grow
+#'
+#' Old sums mislead where the rank is only an approximation, and more so where a weak component has
+#' turned since they were taken.
+#' @param track A linearised track.
+#' @noRd
+ageing_of <- function(track) {
+  weak <- min(unlist(track$quality$strengths)) < 3
+  (weak || track$quality$misfit > low_misfit) + !is_supported(track)
 }
 
 #' End a block of a search: take a step, and keep the block's sums only if the gates pass
