@@ -24,7 +24,9 @@ mode_label <- function(dimnames, mode) {
 mode_axis <- function(side, size, labels = NULL) {
   at <- seq_len(size)
   if (size > 20 || (is.null(labels) && size > 8)) at <- intersect(c(1, pretty(at)), at)
-  labels <- if (is.null(labels)) at else cli::ansi_strtrim(labels[at], 12)
+  labels <- if (is.null(labels)) at else labels[at]
+  long <- which(nchar(labels, "width") > 12)
+  labels[long] <- paste0(strtrim(labels[long], 10), "..")
   graphics::axis(side, at, as.character(labels), las = 1, cex.axis = 0.85, gap.axis = 0.25)
 }
 
