@@ -44,38 +44,32 @@ learn_recipe <- function(estimate, known, held, moves, job) {
       errors <- c(errors, error())
       steps <- c(steps, stats::setNames(list(step), names(moves)[chosen]))
     }
-    job$progress(0.75 * turn / budget)
+    job$progress(0.6 * turn / budget)
   }
   gain <- if (errors[1] > 0) 1 - errors[length(errors)] / errors[1] else 0
   list(steps = steps, estimate = state$estimate, errors = errors, gain = gain)
 }
 
-#' Bring the held-out entries into a recipe's estimate
+#' Repeat the steps of a recipe that mattered
 #'
-#' Where the recipe has left the factor fit far behind, repeating the best of its late steps from
-#' its own estimate does as well as repeating them all. Otherwise the better factors of all the data
-#' matter more, and it starts again from those.
-#' @param recipe List from `learn_recipe()`.
-#' @param start Numeric array in the frame: the factor fit to all the data.
-#' @param known,job As for `learn_recipe()`, with all the data.
+#' The hold-out of a cross has wider gaps than the array, in which patches deserve less trust. So
+#' there the two best patch steps are taken once more, a short way.
+#' @param steps List from `learn_recipe()`.
+#' @param estimate,known,job As for `learn_recipe()`, with all the data.
 #' @noRd
-finish_recipe <- function(recipe, start, known, job) {
-  steps <- recipe$steps
+follow_recipe <- function(steps, estimate, known, job) {
   gains <- vapply(steps, `[[`, 0, "gain")
-  count <- if (any(known$part == 2)) 5 else 3
-  warm <- length(steps) > count + 1 && recipe$gain > if (length(start) > 1e5) 0.1 else 0.3
-  if (warm) {
-    late <- utils::tail(seq_along(steps), min(count + 2, length(steps) - 2))
-    steps <- steps[sort(utils::head(late[order(-gains[late])], count))]
-  } else {
-    steps <- steps[gains >= min(least_move_gain, max(gains))]
-  }
-  state <- place_data(if (warm) recipe$estimate else start, known)
+  patches <- Filter(function(step) step$move$kind != "reweighting", steps[order(-gains)])
+  encores <- lapply(utils::head(patches, if (any(known$part == 2)) 2 else 0), function(step) {
+    list(move = step$move, turn = -step$turn, lengths = step$lengths * rbind(c(0.2, 0.4), 0))
+  })
+  steps <- c(steps[gains >= min(least_move_gain / 2, max(gains))], encores)
+  state <- place_data(estimate, known)
   for (i in seq_along(steps)) {
     step <- steps[[i]]
-    change <- propose_change(step$move, state$estimate, known, -step$turn, job$threads)
+    change <- propose_change(step$move, state$estimate, known, step$turn, job$threads)
     state <- follow_change(state, change, step$lengths, known)
-    job$progress(0.75 + 0.25 * i / length(steps))
+    job$progress(0.6 + 0.4 * i / length(steps))
   }
   state$estimate
 }

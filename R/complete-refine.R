@@ -1,5 +1,5 @@
 # The dense refinement of a factor fit. A recipe of moves is learnt on the hold-out's training part,
-# and then finished with all the data in place.
+# and then repeated with all the data.
 
 #' Refine a factor fit, if the hold-out gains from it
 #' @param result List from `fit_tuned_factors()`.
@@ -32,7 +32,7 @@ refine_completion <- function(result, problem) {
   )
   if (used) {
     known <- frame_observations(view, frame)
-    estimate <- finish_recipe(recipe, to_frame(start, frame), known, job)
+    estimate <- follow_recipe(recipe$steps, to_frame(start, frame), known, job)
     leave_frame <- function(x, model, at) replace(from_frame(x, frame), at, model[at])
     result$dense <- leave_frame(estimate, start, known$at)
     result$trained_dense <- leave_frame(recipe$estimate, trained, training$at)
