@@ -7,7 +7,7 @@ state_sgd <- function(fit, variance) {
   sums <- fit$state$sums
   started <- !is.null(sums$iterate) && sums$steps > 0
   ready <- started && sums$steps > settings$warmup
-  point <- if (started) debiased_estimate(sums, settings) else starting_estimate(fit)
+  point <- if (started) debiased_estimate(sums, settings) else current_iterate(fit)
   state <- c(point, list(
     scalars = numeric(), df = Inf, n = if (started) sums$steps else 0,
     sigma = if (started) sqrt(residual_variance(sums)) * settings$y_scale else NA_real_,
@@ -30,10 +30,10 @@ state_sgd <- function(fit, variance) {
   if (fit$intercept) add_sgd_intercept(state, sums) else state
 }
 
-#' The estimate before any step, in the data's units
+#' The iterate of Algorithm 1, or the spectral estimate before there is one, in the data's units
 #' @param fit A fit.
 #' @noRd
-starting_estimate <- function(fit) {
+current_iterate <- function(fit) {
   point <- fit$state$sums$iterate
   if (is.null(point)) {
     return(spectral_estimate(fit))
@@ -61,14 +61,14 @@ debiased_estimate <- function(sums, settings) {
 #' @param entry_variance Number: the noise's variance in each direction.
 #' @noRd
 tangent_covariance <- function(point, entry_variance) {
-  ends <- cumsum(c(length(point$core), lengths(point$factors)))
-  check_memory(24 * max(ends)^2, "The covariance of the fit")
-  covariance <- diag(entry_variance, max(ends))
+  count <- length(point$core) + sum(lengths(point$factors))
+  check_memory(24 * count^2, "The covariance of the fit")
+  covariance <- diag(entry_variance, count)
   for (mode in seq_along(point$factors)) {
     basis <- point$factors[[mode]]
     parts <- svd(core_unfold(point$core, mode), nv = 0)
     spread <- ifelse(parts$d > 1e-12 * parts$d[1], sqrt(entry_variance) / parts$d, 0)
-    rows <- ends[mode] + seq_along(basis)
+    rows <- factor_places(point, mode)
     covariance[rows, rows] <- kronecker(
       crossprod(spread * t(parts$u)), diag(nrow(basis)) - tcrossprod(basis)
     )

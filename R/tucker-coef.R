@@ -10,6 +10,8 @@
 #'     [linear_forms()].
 #'   * `nobs()`: the number of observations taken in.
 #'   * `sigma()`: the standard deviation of the noise, for the gaussian family.
+#'   * `fitted()` and `residuals()`: the one-step-ahead predictions and errors of up to the last
+#'     1,000 observations, named by their place in the stream. For others, use `predict()`.
 #' @examples
 #' set.seed(1)
 #' data <- simulate_tucker(c(6, 5, 4), rank = 2, n = 1000, intercept = 3)
@@ -17,7 +19,7 @@
 #' coef(fit)[, , 1]
 #' coef(fit, "covariates")
 #' c(nobs(fit), sigma(fit))
-#' @importFrom stats coef confint df.residual nobs predict sigma vcov
+#' @importFrom stats coef confint df.residual fitted nobs predict residuals sigma vcov
 #' @export
 coef.online_tucker <- function(object, component = c("entries", "covariates"), ...) {
   check_no_dots(...)
@@ -50,4 +52,28 @@ nobs.online_tucker <- function(object, ...) {
 sigma.online_tucker <- function(object, ...) {
   check_no_dots(...)
   inference_state(object, variance = FALSE)$sigma
+}
+
+#' @rdname coef.online_tucker
+#' @export
+fitted.online_tucker <- function(object, ...) {
+  recent_column(object, "fitted", ...)
+}
+
+#' @rdname coef.online_tucker
+#' @export
+residuals.online_tucker <- function(object, ...) {
+  recent_column(object, "residual", ...)
+}
+
+#' A column of `recent_residuals()`, named by observation
+#' @param object A fit.
+#' @param column String: the column's name.
+#' @param ... The caller's dots.
+#' @noRd
+recent_column <- function(object, column, ...) {
+  check_no_dots(...)
+  check_online_fit(object)
+  recent <- recent_residuals(object)
+  stats::setNames(recent[[column]], sprintf("%.0f", recent$observation))
 }

@@ -34,10 +34,8 @@ entry_map <- function(fit, level = 0.95, adjust = "none") {
 #' @noRd
 map_entries <- function(fit, state, level, adjust) {
   check_memory(8 * 12 * prod(fit$dim), "The map of every entry")
-  reading <- take_reading(state, function(point) {
-    list(estimate = expand_tucker(point), spread = function(covariance) {
-      call_core(core_entry_variances(point, covariance, resolve_threads()))
-    })
+  reading <- take_reading(state, expand_tucker, function(point, covariance) {
+    call_core(core_entry_variances(point, covariance, resolve_threads()))
   })
   p <- p_values(reading)
   if (adjust != "none") p[] <- stats::p.adjust(p, adjust)

@@ -7,20 +7,22 @@ unidentified_share <- 1e-6
 
 #' Read linear forms off a state and its guard
 #' @param state List from `inference_state()`.
-#' @param measure Function of the state or its guard that gives a list: the forms' `estimate`, and
-#'   `spread`, a function that turns a covariance of the parameters into the forms' variances.
+#' @param estimate Function of the state or its guard that gives the forms' values.
+#' @param spread Function of the same and a covariance of its parameters that gives the forms'
+#'   variances.
 #' @noRd
-take_reading <- function(state, measure) {
+take_reading <- function(state, estimate, spread) {
   read_point <- function(point) {
-    forms <- measure(point)
+    values <- estimate(point)
     if (is.null(point$covariance)) {
-      return(list(estimate = forms$estimate, variance = forms$estimate + NA_real_))
+      return(list(estimate = values, variance = values + NA_real_))
     }
-    variance <- forms$spread(point$covariance)
+    variance <- spread(point, point$covariance)
     if (length(point$unidentified) > 0) {
-      variance[forms$spread(tcrossprod(point$unidentified)) > unidentified_share * variance] <- NA
+      free <- spread(fill_unseen_rows(point), tcrossprod(point$unidentified))
+      variance[free > unidentified_share * variance] <- NA
     }
-    list(estimate = forms$estimate, variance = variance)
+    list(estimate = values, variance = variance)
   }
   reading <- c(read_point(state), state[c("df", "n")])
   if (is_guarded(state)) {
@@ -35,6 +37,35 @@ take_reading <- function(state, measure) {
   reading
 }
 
+#' Give the factor rows of unseen slices a typical size
+#'
+#' The fit leaves them at zero. An entry in two such slices then has no derivative in either row,
+#' and would seem to be known exactly.
+#' @param point List: a state or its guard, with `unidentified` directions.
+#' @noRd
+fill_unseen_rows <- function(point) {
+  freedom <- rowSums(point$unidentified^2)
+  for (mode in seq_along(point$factors)) {
+    factor <- point$factors[[mode]]
+    free <- rowSums(matrix(freedom[factor_places(point, mode)], nrow(factor)))
+    size <- rowSums(factor^2)
+    unseen <- size < unidentified_share * mean(size) & free > unidentified_share * max(free)
+    # Any values do that no form is likely to cancel.
+    factor[unseen, ] <- sqrt(mean(size)) * (1.5 + sin(seq_len(sum(unseen) * ncol(factor))^2))
+    point$factors[[mode]] <- factor
+  }
+  point
+}
+
+#' Where a mode's factor stands among the parameters
+#' @param point List of a `core` and `factors`.
+#' @param mode Whole number.
+#' @noRd
+factor_places <- function(point, mode) {
+  sizes <- lengths(point$factors)
+  length(point$core) + sum(sizes[seq_len(mode - 1)]) + seq_len(sizes[mode])
+}
+
 #' Do a state's intervals span those of a guard fit?
 #' @param state List from `inference_state()`.
 #' @noRd
@@ -47,15 +78,16 @@ is_guarded <- function(state) {
 #' @param block A block, as `walk_observations()` gives.
 #' @noRd
 read_block <- function(state, block) {
-  take_reading(state, function(point) {
-    list(estimate = linear_predictor(block, point), spread = function(covariance) {
-      at_once <- max(2^22 %/% nrow(covariance), 1)
-      items <- seq_along(block$items)
-      as.double(unlist(lapply(split(items, (items - 1) %/% at_once), function(part) {
-        gradients <- block_gradients(subset_block(block, part), point)
-        call_core(core_form_variances(covariance, gradients, resolve_threads()))
-      }), use.names = FALSE))
-    })
+  take_reading(state, function(point) linear_predictor(block, point), function(point, covariance) {
+    at_once <- max(2^22 %/% nrow(covariance), 1)
+    count <- length(block$items)
+    variances <- numeric(count)
+    for (first in seq(1, by = at_once, length.out = ceiling(count / at_once))) {
+      part <- first:min(first + at_once - 1, count)
+      gradients <- block_gradients(subset_block(block, part), point)
+      variances[part] <- call_core(core_form_variances(covariance, gradients, resolve_threads()))
+    }
+    variances
   })
 }
 
@@ -63,11 +95,8 @@ read_block <- function(state, block) {
 #' @param state List from `inference_state()`.
 #' @noRd
 read_scalars <- function(state) {
-  take_reading(state, function(point) {
-    list(
-      estimate = as.double(point$scalars),
-      spread = function(covariance) utils::tail(diag(covariance), length(point$scalars))
-    )
+  take_reading(state, function(point) as.double(point$scalars), function(point, covariance) {
+    utils::tail(diag(covariance), length(point$scalars))
   })
 }
 

@@ -76,7 +76,7 @@ subspace_bound <- function(state, point, mode, level) {
   if (!is.null(state$paper)) {
     return(list(squared = paper_squared_radius(state$paper, mode, level)))
   }
-  rows <- length(state$core) + sum(lengths(state$factors)[seq_len(mode - 1)]) + seq_along(basis)
+  rows <- factor_places(state, mode)
   turn <- function(changes) subspace_turns(changes, state$factors[[mode]], basis)
   covariance <- turn(t(turn(state$covariance[rows, rows, drop = FALSE])))
   lost <- if (length(state$unidentified) > 0) turn(state$unidentified[rows, , drop = FALSE])

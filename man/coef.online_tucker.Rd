@@ -5,6 +5,8 @@
 \alias{vcov.online_tucker}
 \alias{nobs.online_tucker}
 \alias{sigma.online_tucker}
+\alias{fitted.online_tucker}
+\alias{residuals.online_tucker}
 \title{Coefficients of a streaming regression}
 \usage{
 \method{coef}{online_tucker}(object, component = c("entries", "covariates"), ...)
@@ -14,6 +16,10 @@
 \method{nobs}{online_tucker}(object, ...)
 
 \method{sigma}{online_tucker}(object, ...)
+
+\method{fitted}{online_tucker}(object, ...)
+
+\method{residuals}{online_tucker}(object, ...)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=online_tucker]{online_tucker()}}.}
@@ -30,6 +36,8 @@ the coefficients of the scalar covariates.}
 \code{\link[=linear_forms]{linear_forms()}}.
 \item \code{nobs()}: the number of observations taken in.
 \item \code{sigma()}: the standard deviation of the noise, for the gaussian family.
+\item \code{fitted()} and \code{residuals()}: the one-step-ahead predictions and errors of up to the last
+1,000 observations, named by their place in the stream. For others, use \code{predict()}.
 }
 }
 \description{

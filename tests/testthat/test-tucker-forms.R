@@ -135,6 +135,19 @@ test_that("only what the data cannot identify is NA", {
   expect_false(is.na(subspace_region(fit, 2)$radius))
 })
 
+test_that("an entry in two unseen slices is not known, though it has no derivative", {
+  set.seed(10)
+  data <- simulate_tucker(c(6, 5, 4), 2, 800)
+  data$x[c(1, 6), , , ] <- data$x[, 1, , ] <- data$x[, , 4, ] <- 0
+  y <- c(crossprod(matrix(data$x, 120), c(data$coefficient))) + rnorm(800)
+  for (rank in list(2, NULL)) {
+    fit <- online_tucker(data$x, y, rank)
+    expect_equal(is.na(entry_map(fit)$std.error), data$x[, , , 1] == 0)
+    contrast <- replace(0 * data$coefficient, rbind(c(6, 1, 4), 3), c(1, -1))
+    expect_true(anyNA(confint(linear_forms(fit, contrast))))
+  }
+})
+
 test_that("lmtest and multcomp work on forms", {
   skip_if_not_installed("lmtest")
   skip_if_not_installed("multcomp")

@@ -9,6 +9,8 @@ test_that("print, summary and the tidiers agree with the fit", {
   expect_equal(setNames(scalars$estimate, scalars$term), coef(fit, "covariates"))
   expect_equal(c(confint(fit, "age", 0.9)), c(scalars$conf.low[2], scalars$conf.high[2]))
   expect_equal(confint(fit, cbind(1, 1, 1)), confint(linear_forms(fit)))
+  expect_equal(sqrt(diag(vcov(fit, "covariates"))), setNames(scalars$std.error, scalars$term))
+  expect_equal(sqrt(diag(vcov(fit))), c(entry_map(fit)$std.error), ignore_attr = TRUE)
   expect_equal(tidy(fit)$estimate, c(scalars$estimate, coef(fit)))
   expect_equal(tidy(fit)$site[1:4], c(NA, NA, "a", "b"))
   expect_equal(
@@ -34,6 +36,8 @@ test_that("augment() gives predictions and residuals", {
   expect_equal(table$.resid, data$y - predict(data$fit, data$x))
   recent <- augment(data$fit)
   expect_equal(recent$.fitted + recent$.resid, data$y[recent$observation])
+  expect_equal(fitted(data$fit) + residuals(data$fit), data$y[recent$observation], ignore_attr = TRUE)
+  expect_named(tail(residuals(data$fit), 1), "600")
   expect_refused(augment(data$fit, data$x, 1:2), "600 responses")
   expect_refused(augment(data$fit, y = data$y), "newdata")
 })
