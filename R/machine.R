@@ -4,7 +4,11 @@
 resolve_threads <- function(threads = NULL) {
   if (is.null(threads)) threads <- getOption("lowtensor.threads")
   if (is.null(threads)) {
-    threads <- utils::type.convert(Sys.getenv("LOWTENSOR_THREADS", "2"), as.is = TRUE)
+    threads <- Sys.getenv("LOWTENSOR_THREADS")
+    if (!nzchar(threads)) {
+      return(2L)
+    }
+    threads <- utils::type.convert(threads, as.is = TRUE)
   }
   check_count(threads, max = 1024)
 }

@@ -103,7 +103,7 @@ measure_point <- function(point, context) {
   if (context$family == "binomial") least_noise <- 0.8
   quality <- call_core(core_quality(whole, context$frame, least_noise, context$threads))
   quality$supported <- possible_rank(quality$supported)
-  point$quality <- quality
+  point$quality <- c(quality, used = point$used)
   point
 }
 
@@ -112,6 +112,20 @@ measure_point <- function(point, context) {
 #' @noRd
 is_supported <- function(point) {
   all(point$quality$supported == dim(point$model$core))
+}
+
+#' Is a point so plainly the best of its rank that no other start need be tried?
+#' @param point An appraised point.
+#' @noRd
+is_sound <- function(point) {
+  is_supported(point) && point$quality$misfit < low_misfit && !isTRUE(point$stalled)
+}
+
+#' Is a point sound, and each of its directions known to within a few degrees?
+#' @param point An appraised point.
+#' @noRd
+is_calm <- function(point) {
+  is_sound(point) && point$quality$spread < 0.01
 }
 
 #' Is a point precise enough to be linearised? Weak components need many observations before it is

@@ -108,13 +108,6 @@ spectral_model <- function(past, null, rank) {
   resize_model(point, past$context, rank, keep = 0L * rank)$model
 }
 
-#' Is a point so plainly the best of its rank that no other start need be tried?
-#' @param point An appraised point.
-#' @noRd
-is_sound <- function(point) {
-  is_supported(point) && point$quality$misfit < low_misfit && !isTRUE(point$stalled)
-}
-
 #' The better of a point and the end of a descent from another start
 #' @param past The past.
 #' @param best An appraised point.

@@ -101,8 +101,8 @@ review_store <- function(fit, full) {
 #' @noRd
 is_precise <- function(point) {
   quality <- point$quality
-  is_sound(point) && passes_gates(point) && quality$spread < 0.01 &&
-    quality$free == count_parameters(point$model) && point$used >= 20 * quality$free
+  is_calm(point) && passes_gates(point) && quality$free == count_parameters(point$model) &&
+    point$used >= 20 * quality$free
 }
 
 #' Replace a fit's rows by moments if it can, and otherwise by tracks

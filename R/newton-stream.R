@@ -109,7 +109,7 @@ advance_newton <- function(fit, block) {
       progress((fit$state$seen - start) / count)
     }
   }
-  if (may_wait(fit, count)) fit else add_pending(fit)
+  if (is.null(block$unchecked) && may_wait(fit, count)) fit else add_pending(fit)
 }
 
 #' A source block as a list of blocks, with those that the fit has room for read into memory
@@ -224,6 +224,9 @@ finish_newton <- function(fit) {
 own_tail <- function(blocks, dim) {
   first <- length(blocks) + 1
   while (first > 1 && is.null(blocks[[first - 1]]$owned)) first <- first - 1
+  if (first > length(blocks)) {
+    return(blocks)
+  }
   new <- seq_along(blocks) >= first
   c(blocks[!new], lapply(own_blocks(blocks[new], dim), c, list(owned = TRUE)))
 }

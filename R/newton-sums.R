@@ -71,6 +71,9 @@ add_rows <- function(sums, blocks, model, context, leverage = list()) {
     if (!is.null(leverage$moves)) leverage$moves <- leverage$moves[, ids, drop = FALSE]
     core_add_rows(sums, blocks, model, context$frame, context$family, leverage, context$threads)
   })
+  if (!is.finite(sum(pass$predictor))) {
+    for (block in blocks) if (!is.null(block$unchecked)) check_finite(block$x, arg = "x")
+  }
   pass$sums$count <- sums$count + length(pass$residual)
   pass$sums$deviance <- sums$deviance + pass$deviance
   pass$sums$squares <- sums$squares + sum(pass$residual^2)

@@ -57,13 +57,12 @@ settle_track <- function(point, context, n) {
   schedule_move(point, n)
 }
 
-#' Set the count of a linearised track's next move: sooner while it is imprecise or misfits
+#' Set the count of a linearised track's next move: sooner unless it is calm
 #' @param track A track.
 #' @param n Number: the observations so far.
 #' @noRd
 schedule_move <- function(track, n) {
-  calm <- track$quality$misfit < low_misfit && track$quality$spread < 0.01
-  track$until <- n + ceiling(track$used * if (calm) 0.4 else 0.12)
+  track$until <- n + ceiling(track$used * if (is_calm(track)) 0.4 else 0.12)
   track
 }
 
@@ -83,10 +82,16 @@ missed_component <- function(point, context) {
 #' @noRd
 move_track <- function(track, context, n) {
   before <- track
-  track <- measure_point(move_point(track, context), context)
+  track <- move_point(track, context)
+  fall <- before$sums$deviance - track$sums$deviance
+  # Measuring costs twice as much as moving, and a calm track changes slowly.
+  expected <- track$quality$noise * track$quality$free * before$fresh / (track$used - before$fresh)
+  if (is_calm(track) && fall < 2 * expected && track$used < 4 * track$quality$used) {
+    return(schedule_move(track, n))
+  }
+  track <- measure_point(track, context)
   cells <- seq_along(track$model$core)
   signal <- sum(c(track$model$core) * (track$sums$gram[cells, cells] %*% c(track$model$core)))
-  fall <- before$sums$deviance - track$sums$deviance
   missed <- missed_component(track, context)
   leapt <- fall > max(0.05 * signal, 10 * track$quality$noise * track$quality$free)
   if (leapt || missed$evidence > track$alarm) {

@@ -5,6 +5,7 @@
 #   y        their responses, or absent
 #   scalars  a matrix with a column for each: a one for the intercept, then the covariates
 #   cluster  their places among the fit's clusters, or absent
+#   unchecked  present if `x` may hold values that are not finite, which `add_rows()` then refuses
 
 #' Some of a block's observations
 #' @param block A block.

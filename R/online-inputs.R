@@ -212,7 +212,7 @@ usable_rows <- function(block, fit, na_action) {
     return(usable_source_rows(block, skip))
   }
   complete <- TRUE
-  if (block$kind == "dense") {
+  if (block$kind == "dense" && is.null(block$unchecked)) {
     complete <- core_finite_rows(list(block), prod(fit$dim), resolve_threads(fit$control$threads))
     if (!all(complete)) check_finite(block$x, skip, "x")
   }

@@ -2,10 +2,12 @@ sealed_fields <- c("dim", "rank", "automatic", "intercept", "n", "skipped", "con
 recent_size <- 1000
 
 #' Record the layout of a fit's parts, so that damage to any of them shows
-#' @param fit A fit.
+#' @param fit A fit, with or without its class.
 #' @noRd
 seal_fit <- function(fit) {
-  fit$seal <- core_seal(unclass(fit)[sealed_fields])
+  fit <- unclass(fit)
+  fit$seal <- core_seal(fit[sealed_fields])
+  class(fit) <- "online_tucker"
   fit
 }
 

@@ -140,9 +140,11 @@ add_batch <- function(fit, x, y, covariates, cluster, batch_id, na_action) {
     }
     fit$batches <- c(fit$batches, batch)
   }
+  fit <- unclass(fit) # `$` is several times slower on an object
   block <- observation_block(fit, x, covariates, length(y))
   block$y <- y
   block$cluster <- check_cluster(cluster, length(y), !is.null(fit$clusters))
+  block$unchecked <- if (na_action == "error" && checks_in_passing(fit, block)) TRUE
   block <- usable_rows(block, fit, na_action)
   fit$skipped <- fit$skipped + length(y) - length(block$y)
   if (!is.null(fit$clusters)) {
@@ -150,6 +152,15 @@ add_batch <- function(fit, x, y, covariates, cluster, batch_id, na_action) {
     block$cluster <- match(block$cluster, fit$clusters)
   }
   run_method(fit, block)
+}
+
+#' Is a block better checked for bad values by the pass that adds it, than by a pass of its own?
+#' @param fit A fit.
+#' @param block A block.
+#' @noRd
+checks_in_passing <- function(fit, block) {
+  !is.null(fit$state$points) && block$kind == "dense" && length(block$y) >= 8 &&
+    length(block$x) > 2^18
 }
 
 #' Pass a block to the method, pausing wherever tracked forms must be recorded

@@ -1,5 +1,5 @@
-// A cheap digest of a fit's parts. It reads every type, length and name, and a few of the values of
-// each vector, so its cost does not grow with their size. It is the same on every platform.
+// A cheap digest of a fit's parts. It reads types, lengths and names, and a few of the values of
+// each vector or unnamed list, so its cost does not grow with their size. It is the same on every platform.
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -11,6 +11,8 @@ namespace {
 constexpr R_xlen_t sampled_values = 8;
 constexpr int deepest = 32;
 
+R_xlen_t stride_of(R_xlen_t length) { return 1 + (length - 1) / sampled_values; }
+
 class Digest {
  public:
   void add(SEXP x, int depth) {
@@ -20,7 +22,7 @@ class Digest {
     mix(length);
     add(Rf_getAttrib(x, R_DimSymbol), depth + 1);
     if (TYPEOF(x) == VECSXP) return add_list(x, depth);
-    for (R_xlen_t i = 0; i < length; i += 1 + (length - 1) / sampled_values) {
+    for (R_xlen_t i = 0; i < length; i += stride_of(length)) {
       if (TYPEOF(x) == INTSXP) mix(INTEGER_ELT(x, i));
       if (TYPEOF(x) == LGLSXP) mix(LOGICAL_ELT(x, i));
       if (TYPEOF(x) == REALSXP) add_number(REAL_ELT(x, i));
@@ -47,7 +49,9 @@ class Digest {
 
   void add_list(SEXP list, int depth) {
     SEXP names = Rf_getAttrib(list, R_NamesSymbol);
-    for (R_xlen_t i = 0; i < Rf_xlength(list); ++i) {
+    const R_xlen_t length = Rf_xlength(list);
+    const R_xlen_t stride = names == R_NilValue ? stride_of(length) : 1;
+    for (R_xlen_t i = 0; i < length; i += stride) {
       const char* name = names == R_NilValue ? "" : CHAR(STRING_ELT(names, i));
       for (; *name != 0; ++name) mix(static_cast<unsigned char>(*name));
       add(VECTOR_ELT(list, i), depth + 1);

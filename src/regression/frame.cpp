@@ -8,22 +8,19 @@ namespace {
 
 constexpr double least_shrinkage = 0.02;  // of a correlation matrix, towards the identity
 
-// Calls visit(value, i) for each value, where i is its index along `mode`.
-template <class Visit>
-void for_each_along(Tensor& x, Index mode, const Visit& visit) {
-  const Index before = volume(x.dim, 0, mode);
-  for (double* value = x.data(); value < x.data() + x.size();) {
-    for (Index i = 0; i < x.dim[mode]; ++i) {
-      for (Index j = 0; j < before; ++j) visit(*value++, i);
-    }
-  }
-}
-
 // Divides each slice by its root mean square, which is returned. A slice of zeros counts as typical.
-std::vector<double> equalise_slices(Tensor& x, Index mode) {
-  std::vector<double> scales(x.dim[mode]);
-  for_each_along(x, mode, [&](double value, Index i) { scales[i] += value * value; });
-  const Index slice_size = x.size() / x.dim[mode];
+// `squares` holds each entry's mean square, and stands for the observations.
+std::vector<double> equalise_slices(Tensor& squares, Index mode) {
+  const Index before = volume(squares.dim, 0, mode);
+  const Index length = squares.dim[mode];
+  const auto for_each_run = [&](const auto& visit) {
+    for (Index run = 0; run < squares.size() / before; ++run) {
+      visit(squares.data() + run * before, run % length);
+    }
+  };
+  std::vector<double> scales(length);
+  for_each_run([&](double* run, Index i) { scales[i] = std::accumulate(run, run + before, scales[i]); });
+  const Index slice_size = squares.size() / length;
   double log_total = 0;
   double live = 0;
   for (double& scale : scales) {
@@ -35,7 +32,36 @@ std::vector<double> equalise_slices(Tensor& x, Index mode) {
     }
   }
   std::replace(scales.begin(), scales.end(), 0.0, std::exp(log_total / std::max(live, 1.0)));
-  for_each_along(x, mode, [&](double& value, Index i) { value /= scales[i]; });
+  for_each_run([&](double* run, Index i) {
+    const double factor = 1 / (scales[i] * scales[i]);
+    for (Index j = 0; j < before; ++j) run[j] *= factor;
+  });
+  return scales;
+}
+
+// Brings the slices of stacked arrays of shape `dim` to one scale, and returns their old scales.
+std::vector<std::vector<double>> standardise_slices(Tensor& x, const Shape& dim) {
+  const Index entries = volume(dim);
+  const Index count = x.dim.back();
+  Tensor squares(dim);
+  for (const double* array = x.data(); array < x.data() + x.size(); array += entries) {
+    for (Index i = 0; i < entries; ++i) squares.values[i] += array[i] * array[i];
+  }
+  for (double& square : squares.values) square /= static_cast<double>(count);
+  std::vector<double> factors = squares.values;
+  std::vector<std::vector<double>> scales;
+  for (const Index length : dim) scales.emplace_back(length, 1.0);
+  for (Index turn = 0; turn < 2 * order_of(dim); ++turn) {
+    const Index k = turn % order_of(dim);
+    const std::vector<double> more = equalise_slices(squares, k);
+    for (Index i = 0; i < dim[k]; ++i) scales[k][i] *= more[i];
+  }
+  for (Index i = 0; i < entries; ++i) {
+    if (factors[i] > 0) factors[i] = std::sqrt(squares.values[i] / factors[i]);
+  }
+  for (double* array = x.data(); array < x.data() + x.size(); array += entries) {
+    for (Index i = 0; i < entries; ++i) array[i] *= factors[i];
+  }
   return scales;
 }
 
@@ -71,22 +97,15 @@ std::vector<double> mean_array(const Rows& sample, Index entries) {
 // correlation is then taken with the modes before it already whitened.
 Metric separable_metric(const Rows& sample, const Shape& dim, const double* shift,
                         const Execution& execution) {
-  const Index entries = volume(dim);
   Shape stacked = dim;
   stacked.push_back(static_cast<Index>(sample.size()));
   Tensor x(stacked);
   for (Index j = 0; j < stacked.back(); ++j) {
-    for (Index i = 0; i < entries; ++i) {
-      x.values[i + j * entries] = sample[j].dense[i] - (shift != nullptr ? shift[i] : 0);
-    }
+    double* array = x.data() + j * volume(dim);
+    std::copy_n(sample[j].dense, volume(dim), array);
+    if (shift != nullptr) std::transform(array, array + volume(dim), shift, array, std::minus<>());
   }
-  std::vector<std::vector<double>> scales;
-  for (const Index length : dim) scales.emplace_back(length, 1.0);
-  for (Index turn = 0; turn < 2 * order_of(dim); ++turn) {
-    const Index k = turn % order_of(dim);
-    const std::vector<double> more = equalise_slices(x, k);
-    for (Index i = 0; i < dim[k]; ++i) scales[k][i] *= more[i];
-  }
+  const std::vector<std::vector<double>> scales = standardise_slices(x, dim);
   Metric metric;
   for (Index k = 0; k < order_of(dim); ++k) {
     execution.poll();
