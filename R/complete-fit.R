@@ -116,7 +116,7 @@ format_empty_slices <- function(fit) {
 #' @param arg String: the argument's name.
 #' @noRd
 check_tubal_fit <- function(fit, arg = deparse(substitute(fit))) {
-  check_fit(fit, "tubal_fit", c("method", "n", "rank", "settings", "converged", "history"), arg)
+  check_fit(fit, "tubal_fit", arg = arg)
   require_part <- function(field, valid) {
     if (!isTRUE(tryCatch(valid, error = function(error) FALSE))) abort_damaged(field)
   }
@@ -127,7 +127,11 @@ check_tubal_fit <- function(fit, arg = deparse(substitute(fit))) {
   is_slices <- function(slices, size) is.integer(slices) && all(slices >= 1 & slices <= size)
   require_part("rows", is_slices(fit$rows, dim[1]))
   require_part("cols", is_slices(fit$cols, dim[2]))
-  require_part("rank", is.integer(fit$rank) && fit$rank >= 0)
+  require_part("method", fit$method %in% c("factor", "itcurtc", "tnn"))
+  for (field in c("n", "rank")) require_part(field, is.integer(fit[[field]]) && fit[[field]] >= 0)
+  for (field in c("exact", "converged")) require_part(field, fit[[field]] %in% c(TRUE, FALSE))
+  require_part("settings", is.character(fit$settings$transform) && fit$settings$penalty >= 0)
+  require_part("holdout", is.null(fit$holdout) || fit$holdout$error + fit$holdout$baseline >= 0)
   require_part("history", is.data.frame(fit$history))
   require_part("empty", length(fit$empty$unfilled) == 3 && all(mapply(is_slices, fit$empty$unfilled, dim)))
   require_part("control", length(fit$control$bounds) == 2 && diff(fit$control$bounds) > 0)

@@ -30,7 +30,8 @@
 #'   `upr`. It never forms the whole array, so it suits tables of any size.
 #' * `nobs()`: the number of observed entries.
 #' * `drop_observations()`: the fit, for `fitted()` and `predict()` alone. The model's values at
-#'   the observed entries are still close to the data, and in an exact fit they equal it.
+#'   the observed entries are still close to the data, and in an exact fit they equal it. Summaries
+#'   stay too, such as the mean and the smallest value.
 #' @examples
 #' fit <- tubal_complete(tccs_sample(volcano, slices = 0.4, prob = 0.6), rank = 5)
 #' summary(fit)

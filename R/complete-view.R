@@ -116,7 +116,7 @@ is_planned_cross <- function(cross, counts) {
   expected <- sum(outside[[1]]) * sum(outside[[2]]) / n
   by_chance <- lengths(counts) * exp(-expected / lengths(outside))
   even <- vapply(outside, function(count) stats::median(count) >= 0.7 * mean(count), logical(1))
-  expected > max(8, 0.005 * n) && all(even, lengths(outside) > 2 * by_chance + 1)
+  expected > max(8, 0.005 * n) && all(even, lengths(outside) > pmax(2 * by_chance + 1, 0.1 * lengths(counts)))
 }
 
 #' The number of observed entries in each slice of each mode

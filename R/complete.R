@@ -78,6 +78,12 @@ pose_problem <- function(observations, rank, rows, cols, control, progress) {
   if (is.unsorted(axes) && length(c(rows, cols)) > 0) {
     abort_input("{.arg rows} and {.arg cols} need tubes that run along the modes after the second.")
   }
+  shape <- view_dim(dim, axes)
+  if (!is.null(rank)) rank <- check_tubal_rank(rank, shape)
+  check_memory(
+    factor_bytes(shape, rank %||% 1) + 40 * length(observations$values),
+    paste("A fit of rank", rank %||% 1, "to a", format_shape(dim), "array")
+  )
   side <- function(slices, mode, arg) {
     if (!is.null(slices)) check_slices(slices, dim[mode], observations$dimnames[[mode]], arg)
   }
@@ -96,17 +102,12 @@ pose_problem <- function(observations, rank, rows, cols, control, progress) {
 #' All that a solver is given
 #' @param view Observations of order 3.
 #' @param axes Integer vector from `tube_axes()`.
-#' @param rank Any object: the user's rank.
+#' @param rank Whole number or `NULL`: the user's.
 #' @param control List from `tubal_control()`.
 #' @param progress Function from `new_progress()`.
 #' @return A list of those, the view's `survey`, and the number of `threads`.
 #' @noRd
 new_problem <- function(view, axes, rank, control, progress) {
-  if (!is.null(rank)) rank <- check_tubal_rank(rank, view$dim)
-  check_memory(
-    factor_bytes(view$dim, rank %||% 1) + 40 * length(view$values),
-    paste("A fit of rank", rank %||% 1, "to a", format_shape(view$dim), "array")
-  )
   list(
     view = view, axes = axes, survey = survey_view(view), rank = rank, control = control,
     threads = resolve_threads(control$threads), progress = progress

@@ -59,7 +59,8 @@ are labels too. \code{NULL} takes every gap, in the array's order.}
 \code{upr}. It never forms the whole array, so it suits tables of any size.
 \item \code{nobs()}: the number of observed entries.
 \item \code{drop_observations()}: the fit, for \code{fitted()} and \code{predict()} alone. The model's values at
-the observed entries are still close to the data, and in an exact fit they equal it.
+the observed entries are still close to the data, and in an exact fit they equal it. Summaries
+stay too, such as the mean and the smallest value.
 }
 }
 \description{
