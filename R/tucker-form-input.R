@@ -118,7 +118,13 @@ mode_positions <- function(given, mode, dim, dimnames, arg) {
 #' @param dimnames List or `NULL`: the coefficient's.
 #' @noRd
 entry_names <- function(index, dimnames) {
-  paste0("[", do.call(paste, c(entry_labels(index, dimnames), sep = ", ")), "]")
+  last <- ncol(index)
+  # Each mode's few labels are dressed first, so that the many names take one paste.
+  pieces <- lapply(seq_len(last), function(mode) {
+    labels <- dimnames[[mode]] %||% seq_len(max(index[, mode], 0))
+    paste0(if (mode == 1) "[" else ", ", labels, if (mode == last) "]")[index[, mode]]
+  })
+  do.call(paste0, pieces)
 }
 
 #' The label, or else the position, of entries along each mode

@@ -103,6 +103,14 @@ test_that("intervals span the guard fit's, and tests agree with them", {
   expect_true(all(confint(forms, type = "simultaneous")[, 2] > table$conf.high))
 })
 
+test_that("the fast tail is that of the t distribution", {
+  distance <- c(0, 0.1, 2, 5, 10)
+  for (df in c(5, 300, 1e4, 1e12, Inf)) {
+    expect_equal(t_tail(distance, df) / pt(-distance, df), rep(1, 5), tolerance = 1e-7)
+    expect_equal(t_tail(c(Inf, NA), df), c(0, NA))
+  }
+})
+
 test_that("without backing, intervals are NA and say why", {
   set.seed(7)
   data <- labelled_stream(n = 12, rank = 2)
