@@ -3,9 +3,9 @@
 #' Run it on the data before completing, or on the fit afterwards.
 #'
 #' Low rank cannot recover a slice with no observation, nor the entries that join two groups of
-#' slices with no observed tube in common. A horizontal or lateral slice with fewer observations than
-#' it has unknowns (the rank times the length of a tube) is filled by the penalty and by smoothness
-#' as much as by its own data.
+#' slices with no observed tube in common. A horizontal or lateral slice with fewer observations
+#' than it has unknowns (the rank times the length of a tube) is filled by the penalty and by
+#' smoothness as much as by its own data.
 #'
 #' @param x A fit from [tubal_complete()], or what that function takes: observations, or an array
 #'   with `NA` in the gaps.
@@ -65,9 +65,9 @@ diagnose.default <- function(x, ...) {
 diagnose_view <- function(view, survey, layout) {
   n <- length(view$values)
   seen <- lapply(survey$counts, function(count) count[count > 0])
-  label <- function(modes) paste(vapply(modes, mode_label, "", dimnames = layout$dimnames), collapse = " x ")
+  names <- vapply(layout$axes, mode_label, "", dimnames = layout$dimnames)
   modes <- data.frame(
-    mode = c(label(layout$axes[1]), label(layout$axes[2]), label(layout$axes[-(1:2)])),
+    mode = c(names[1:2], paste(names[-(1:2)], collapse = " x ")),
     size = view$dim, empty = view$dim - lengths(seen), least = vapply(seen, min, 0),
     median = vapply(seen, stats::median, 0), smooth = survey$ordered, runs = survey$clumping > 0.15
   )
@@ -82,7 +82,7 @@ diagnose_view <- function(view, survey, layout) {
     supported_rank = sum(1.6 * degrees_of_freedom(survey$sizes, ranks) <= n),
     problems = c(
       character(),
-      if (!is.null(empty)) paste0("Low rank cannot recover slices with no observation: ", empty, "."),
+      if (!is.null(empty)) paste0("Low rank cannot recover empty slices: ", empty, "."),
       if (groups > 1) {
         paste(
           "The slices fall into", groups, "groups with no observed tube in common, so low rank",

@@ -15,8 +15,8 @@ view_reader <- function(fit, reads) {
 #' @param fit As for `view_reader()`.
 #' @param view Observations of order 3: those that it was fitted to.
 #' @param survey List from `survey_view()`.
-#' @return A list: the values' `unit` and their `lowest`; the `counts` in each slice; the size of the
-#'   residuals in `slices`, and in `blocks` of some `sides`; and the `distances` to the cross.
+#' @return A list: the values' `unit` and their `lowest`; the `counts` in each slice; the size of
+#'   the residuals in `slices`, and in `blocks` of some `sides`; and the `distances` to the cross.
 #' @noRd
 profile_fit <- function(fit, view, survey) {
   some <- subset_observations(view, even_sample(length(view$values), 2e5))

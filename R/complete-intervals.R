@@ -22,7 +22,8 @@ calibrate_intervals <- function(result, problem) {
   if (is.null(holdout)) {
     return(NULL)
   }
-  trained <- list(dense = result$trained_dense, model = result[["trained"]], control = problem$control)
+  as_fit <- function(dense, model) list(dense = dense, model = model, control = problem$control)
+  trained <- as_fit(result$trained_dense, result[["trained"]])
   profile <- profile_fit(trained, holdout$train, survey)
   calibrations <- lapply(c(inside = FALSE, outside = TRUE), function(outside) {
     part <- which(holdout$outside == outside)
@@ -33,7 +34,7 @@ calibrate_intervals <- function(result, problem) {
     features <- error_features(trained, profile, holdout$index[part, , drop = FALSE], outside)
     fit_error_scale(abs(holdout$values[part] - result$predictions[part]) / profile$unit, features)
   })
-  last <- list(dense = result$dense, model = result$model, control = problem$control)
+  last <- as_fit(result$dense, result$model)
   c(list(profile = profile_fit(last, problem$view, survey)), calibrations)
 }
 
@@ -70,7 +71,9 @@ fit_error_scale <- function(errors, features) {
   }
   leverage <- pmin(rowSums((design %*% inverse) * design), 0.9)
   scores <- errors / exp(predictor - pull * leverage / (1 - leverage))
-  list(ranges = apply(features, 2, range), coefficients = c(intercept, slopes), scores = sort(scores))
+  list(
+    ranges = apply(features, 2, range), coefficients = c(intercept, slopes), scores = sort(scores)
+  )
 }
 
 #' Prediction intervals for some entries

@@ -146,7 +146,7 @@ plot_slices <- function(fit, chosen, level) {
   labels <- pixel_labels(fit, chosen$modes)
   panels <- function(values, titles) {
     values <- matrix(values, prod(chosen$shape[1:2]))
-    slices <- lapply(seq_len(ncol(values)), function(k) array(values[, k], chosen$shape[1:2], labels))
+    slices <- apply(values, 2, array, chosen$shape[1:2], labels, simplify = FALSE)
     stats::setNames(slices, titles)
   }
   if (!is.null(level)) {

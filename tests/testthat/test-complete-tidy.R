@@ -40,8 +40,8 @@ test_that("tidy(), glance() and augment() agree with the arrays", {
   expect_identical(augment(fit, entries = "missing")$.fitted, table$estimate)
   expect_identical(augment(fit, entries = "all")$.completed, c(as.array(fit)))
   expect_equal(
-    glance(fit)[c("nobs", "missing", "refined", "holdout.error")],
-    data.frame(nobs = sum(!gaps), missing = sum(gaps), refined = TRUE, holdout.error = fit$holdout$error)
+    unname(as.list(glance(fit)[c("nobs", "missing", "refined", "holdout.error")])),
+    list(sum(!gaps), sum(gaps), TRUE, fit$holdout$error)
   )
   expect_refused(tidy(fit, level = 0.9), "Unknown argument")
 })
