@@ -15,26 +15,42 @@ view_reader <- function(fit, reads) {
 #' @param fit As for `view_reader()`.
 #' @param view Observations of order 3: those that it was fitted to.
 #' @param survey List from `survey_view()`.
-#' @return A list: the values' `unit` and their `lowest`; the `counts` in each slice; the size of
-#'   the residuals in `slices`, and in `blocks` of some `sides`; and the `distances` to the cross.
+#' @return A list: the values' `unit` and their `lowest`, the `counts` and the size of the residuals
+#'   in `slices`, the same in `blocks`, and the `distances` to the cross.
 #' @noRd
 profile_fit <- function(fit, view, survey) {
   some <- subset_observations(view, even_sample(length(view$values), 2e5))
   sizes <- abs(some$values - view_reader(fit, 0)(some$index))
-  sides <- grow_sides(
-    c(1, 1, 1), ifelse(survey$ordered | view$dim <= 4, pmin(view$dim, 200), 1),
-    24 * prod(view$dim) / length(sizes)
-  )
-  # With too few ordered modes to gather observations along, there is one block.
-  if (prod(ceiling(view$dim / sides)) > length(sizes)) sides <- as.double(view$dim)
-  grid <- ceiling(view$dim / sides)
   farthest <- ifelse(is_smooth(survey)[1:2], Inf, 1)
   list(
     unit = max(survey$spread, .Machine$double.xmin), lowest = min(view$values),
     counts = slice_counts(view),
     slices = lapply(1:3, function(mode) group_sizes(sizes, some$index[, mode], view$dim[mode])),
-    sides = sides, blocks = group_sizes(sizes, block_of(some$index, sides, view$dim), prod(grid)),
+    blocks = profile_blocks(some, sizes, survey$ordered, length(view$values) / length(sizes)),
     distances = unname(Map(distances_to, view[c("rows", "cols")], view$dim[1:2], farthest))
+  )
+}
+
+#' Cut a view into blocks of about two dozen observations, and describe each
+#' @param some Observations of order 3: a sample of all.
+#' @param sizes Numeric vector: their absolute residuals.
+#' @param ordered Three flags: may a block extend along that mode?
+#' @param thinning Number: how many observations each in the sample stands for.
+#' @return A list: the blocks' `sides`, and the logs of their residuals' `sizes` and of their
+#'   observed `shares`.
+#' @noRd
+profile_blocks <- function(some, sizes, ordered, thinning) {
+  dim <- some$dim
+  longest <- ifelse(ordered | dim <= 4, pmin(dim, 200), 1)
+  sides <- grow_sides(c(1, 1, 1), longest, 24 * prod(dim) / length(sizes))
+  # With too few ordered modes to gather observations along, there is one block.
+  if (prod(ceiling(dim / sides)) > length(sizes)) sides <- as.double(dim)
+  cuts <- Map(function(size, side) diff(c(seq(0, size - 1, by = side), size)), dim, sides)
+  volumes <- c(Reduce(outer, cuts))
+  block <- block_of(some$index, sides, dim)
+  list(
+    sides = sides, sizes = group_sizes(sizes, block, length(volumes)),
+    shares = log(thinning * (tabulate(block, length(volumes)) + 1) / volumes)
   )
 }
 
@@ -74,9 +90,8 @@ distances_to <- function(slices, size, farthest) {
 #' Features of some entries, on a log scale
 #'
 #' They are the estimate's level, its roughness along each mode, the size of the residuals nearby,
-#' and the count and the residuals of each slice through the entry. Held entries outside the cross
-#' lie in a few slices, which the last would merely tell apart; the distances to the cross take
-#' their place.
+#' and how well the entry's block and slices are observed. Held entries outside the cross lie in a
+#' few slices, which the last would merely tell apart; the distances to the cross take their place.
 #' @param fit As for `view_reader()`.
 #' @param profile List from `profile_fit()`.
 #' @param at Integer matrix, entries x 3.
@@ -98,13 +113,16 @@ error_features <- function(fit, profile, at, outside) {
   })
   sizes <- c(list(pmax(estimate - profile$lowest, 0), Reduce(`+`, roughness)), roughness)
   by_slice <- function(values, mode) values[at[, mode]]
-  slices <- if (outside) {
+  block <- block_of(at, profile$blocks$sides, dim)
+  sampling <- if (outside) {
     distances <- Map(by_slice, profile$distances, 1:2)
     lapply(c(distances, list(do.call(pmin, distances))), log1p)
   } else {
     counts <- lapply(profile$counts, function(count) log1p(count) - log1p(mean(count)))
-    Map(by_slice, c(counts, profile$slices[1:2]), c(1:3, 1:2))
+    slices <- Map(by_slice, c(counts, profile$slices[1:2]), c(1:3, 1:2))
+    c(slices, list(profile$blocks$shares[block]))
   }
-  nearby <- list(profile$blocks[block_of(at, profile$sides, dim)], by_slice(profile$slices[[3]], 3))
-  do.call(cbind, c(lapply(sizes, function(size) log(size / profile$unit + 0.003)), nearby, slices))
+  logs <- lapply(sizes, function(size) log(size / profile$unit + 0.003))
+  residuals <- list(profile$blocks$sizes[block], by_slice(profile$slices[[3]], 3))
+  do.call(cbind, c(logs, residuals, sampling))
 }

@@ -15,8 +15,8 @@ calibrate_intervals <- function(result, problem) {
   holdout <- result$holdout
   survey <- problem$survey
   if (isTRUE(result$exact)) {
-    # At the fewest samples that determine an array, gaps err by tens of times the residual.
-    margin <- 200 * utils::tail(result$residuals, 1) + 1e-12 * (abs(survey$centre) + survey$spread)
+    # At the fewest samples that determine an array, gaps err by hundreds of times the residual.
+    margin <- 1000 * utils::tail(result$residuals, 1) + 1e-12 * (abs(survey$centre) + survey$spread)
     return(list(profile = list(counts = survey$counts), margin = margin))
   }
   if (is.null(holdout)) {
@@ -141,12 +141,12 @@ check_intervals <- function(fit) {
       length(profile$lowest) == 1, identical(dim(part$ranges), c(2L, features)),
       length(part$coefficients) == features + 1,
       identical(lengths(c(profile$slices, profile$distances)), dim[c(1:3, 1:2)]),
-      length(profile$sides) == 3, length(profile$blocks) == prod(ceiling(dim / profile$sides))
+      lengths(profile$blocks) == c(3, rep(prod(ceiling(dim / profile$blocks$sides)), 2))
     )
   }
   whole <- is.null(intervals) || tryCatch(
     identical(lengths(intervals$profile$counts), dim) && is.double(intervals$margin %||% 0) &&
-      is_calibration(intervals$inside, 12L) && is_calibration(intervals$outside, 10L),
+      is_calibration(intervals$inside, 13L) && is_calibration(intervals$outside, 10L),
     error = function(error) FALSE
   )
   if (!whole) abort_damaged("intervals")

@@ -37,9 +37,9 @@ Run it on the data before completing, or on the fit afterwards.
 }
 \details{
 Low rank cannot recover a slice with no observation, nor the entries that join two groups of
-slices with no observed tube in common. A horizontal or lateral slice with fewer observations than
-it has unknowns (the rank times the length of a tube) is filled by the penalty and by smoothness
-as much as by its own data.
+slices with no observed tube in common. A horizontal or lateral slice with fewer observations
+than it has unknowns (the rank times the length of a tube) is filled by the penalty and by
+smoothness as much as by its own data.
 }
 \examples{
 diagnose(german_pm10)
