@@ -33,6 +33,10 @@ core_largest_projections <- function(root, draws, threads) {
     .Call(`_lowtensor_core_largest_projections`, root, draws, threads)
 }
 
+core_two_sided_tails <- function(distances, df, threads) {
+    .Call(`_lowtensor_core_two_sided_tails`, distances, df, threads)
+}
+
 core_physical_memory <- function() {
     .Call(`_lowtensor_core_physical_memory`)
 }

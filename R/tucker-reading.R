@@ -139,22 +139,10 @@ p_values <- function(reading) {
     distance <- pmax(pmin(distance, beyond_zero), 0)
   }
   if (anyNA(distance)) distance[is.na(distance) & !is.na(reading$variance)] <- 0
-  2 * t_tail(distance, reading$df)
-}
-
-#' The upper tail of the t distribution
-#'
-#' With many degrees of freedom it comes from Hill's normalising transform (Algorithm 395), which is
-#' several times faster than `pt()` and agrees with it to about nine digits.
-#' @param distance Numeric vector or array, not negative.
-#' @param df Number: the degrees of freedom, or `Inf`.
-#' @noRd
-t_tail <- function(distance, df) {
-  if (df < 300 || df == Inf) {
-    return(stats::pt(distance, df, lower.tail = FALSE))
+  if (reading$df < 300) {
+    return(2 * stats::pt(-distance, reading$df))
   }
-  square <- (df - 0.5) * log1p(distance^2 / df)
-  stats::pnorm(sqrt(square) * (1 + (square + 3) / (48 * (df - 0.5)^2)), lower.tail = FALSE)
+  core_two_sided_tails(distance, reading$df, resolve_threads())
 }
 
 #' A reading as a data frame, in the columns that broom uses

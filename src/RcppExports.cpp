@@ -113,6 +113,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_two_sided_tails
+Rcpp::NumericVector core_two_sided_tails(const Rcpp::NumericVector& distances, double df, int threads);
+RcppExport SEXP _lowtensor_core_two_sided_tails(SEXP distancesSEXP, SEXP dfSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type distances(distancesSEXP);
+    Rcpp::traits::input_parameter< double >::type df(dfSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_two_sided_tails(distances, df, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_physical_memory
 double core_physical_memory();
 RcppExport SEXP _lowtensor_core_physical_memory() {
@@ -603,6 +615,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lowtensor_core_form_variances", (DL_FUNC) &_lowtensor_core_form_variances, 3},
     {"_lowtensor_core_entry_variances", (DL_FUNC) &_lowtensor_core_entry_variances, 3},
     {"_lowtensor_core_largest_projections", (DL_FUNC) &_lowtensor_core_largest_projections, 3},
+    {"_lowtensor_core_two_sided_tails", (DL_FUNC) &_lowtensor_core_two_sided_tails, 3},
     {"_lowtensor_core_physical_memory", (DL_FUNC) &_lowtensor_core_physical_memory, 0},
     {"_lowtensor_core_limit_kernels", (DL_FUNC) &_lowtensor_core_limit_kernels, 1},
     {"_lowtensor_core_first_non_finite", (DL_FUNC) &_lowtensor_core_first_non_finite, 2},

@@ -1,3 +1,4 @@
+#include "regression/distributions.h"
 #include "regression/form_variance.h"
 #include "tucker_conversions.h"
 
@@ -23,4 +24,14 @@ std::vector<double> core_largest_projections(const Rcpp::NumericMatrix& root, in
                                              int threads) {
   using namespace lowtensor;
   return largest_projections(view_of(root), draws, make_execution(threads));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector core_two_sided_tails(const Rcpp::NumericVector& distances, double df,
+                                         int threads) {
+  using namespace lowtensor;
+  Rcpp::NumericVector tails(Rcpp::no_init(distances.size()));
+  tails.attr("dim") = distances.attr("dim");
+  two_sided_tails(distances.begin(), distances.size(), df, tails.begin(), usable_threads(threads));
+  return tails;
 }

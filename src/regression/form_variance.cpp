@@ -1,8 +1,6 @@
 #include "regression/form_variance.h"
 
-#include <cmath>
 #include <numeric>
-#include <random>
 #include <stdexcept>
 
 namespace lowtensor {
@@ -272,26 +270,6 @@ void entry_variances(const Tucker& point, View<const double> covariance, double*
       }
     });
   }
-}
-
-std::vector<double> largest_projections(View<const double> root, Index draws,
-                                        const Execution& execution) {
-  std::mt19937_64 generator;
-  std::normal_distribution<double> normal;
-  std::vector<double> largest;
-  for (Index done = 0; done < draws; done += columns_at_once) {
-    execution.poll();
-    Matrix<double> directions(root.cols, std::min(columns_at_once, draws - done));
-    for (double& value : directions) value = normal(generator);
-    const Matrix<double> images = product(root, directions, execution.threads);
-    for (Index j = 0; j < images.cols(); ++j) {
-      const double* direction = directions.column(j);
-      const auto [low, high] = std::minmax_element(images.column(j), images.column(j) + root.rows);
-      const double length = std::inner_product(direction, direction + root.cols, direction, 0.0);
-      largest.push_back(std::max(-*low, *high) / std::sqrt(length));
-    }
-  }
-  return largest;
 }
 
 }  // namespace lowtensor

@@ -15,9 +15,4 @@ std::vector<double> form_variances(View<const double> covariance, View<const dou
 void entry_variances(const Tucker& point, View<const double> covariance, double* out,
                      const Execution& execution);
 
-// max |root u| for `draws` unit vectors u that are uniform on the sphere. They come from a
-// generator of their own, so each call gives the same values and R's stream is left alone.
-std::vector<double> largest_projections(View<const double> root, Index draws,
-                                        const Execution& execution);
-
 }  // namespace lowtensor

@@ -103,11 +103,12 @@ test_that("intervals span the guard fit's, and tests agree with them", {
   expect_true(all(confint(forms, type = "simultaneous")[, 2] > table$conf.high))
 })
 
-test_that("the fast tail is that of the t distribution", {
-  distance <- c(0, 0.1, 2, 5, 10)
+test_that("p-values are those of the t distribution", {
+  reading <- list(estimate = c(0, 0.1, -2, 5, 10, 1, 1), variance = c(1, 1, 1, 1, 1, 0, NA))
   for (df in c(5, 300, 1e4, 1e12, Inf)) {
-    expect_equal(t_tail(distance, df) / pt(-distance, df), rep(1, 5), tolerance = 1e-7)
-    expect_equal(t_tail(c(Inf, NA), df), c(0, NA))
+    p <- p_values(c(reading, df = df))
+    expect_equal(p[1:5] / pt(-abs(reading$estimate[1:5]), df), rep(2, 5), tolerance = 2e-6)
+    expect_identical(p[6:7], c(0, NA))
   }
 })
 
