@@ -161,6 +161,10 @@ core_seal <- function(parts) {
     .Call(`_lowtensor_core_seal`, parts)
 }
 
+core_digest_labels <- function(labels) {
+    .Call(`_lowtensor_core_digest_labels`, labels)
+}
+
 core_sgd_advance <- function(sums, settings, x, items, y, forms) {
     .Call(`_lowtensor_core_sgd_advance`, sums, settings, x, items, y, forms)
 }

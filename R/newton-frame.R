@@ -88,8 +88,7 @@ framed_model <- function(model, frame, intercept) {
   if (intercept) model$scalars[1] <- model$scalars[1] - frame$offset + read_centre(model, frame)
   model$scalars <- model$scalars * frame$scalar_scale
   plain <- Map(function(root, factor) svd(crossprod(root, factor)), frame$roots, model$factors)
-  turns <- lapply(plain, function(parts) parts$d * t(parts$v))
-  model$core <- core_tucker_expand(list(core = model$core, factors = turns), 1L)
+  model$core <- project_core(model$core, lapply(plain, function(parts) t(parts$d * t(parts$v))))
   model$factors <- Map(function(root, parts) {
     forwardsolve(root, parts$u, transpose = TRUE)
   }, frame$roots, plain)

@@ -48,22 +48,27 @@ tune_ridge <- function(past, point) {
   point
 }
 
-#' What a fit of higher rank gains, over the most that it would by fitting noise
+#' The fall in deviance that a higher rank gives by fitting noise of unit variance, at most
 #'
-#' The largest squared singular value of a noise tensor is about the squared sum of the roots of its
-#' lengths. A ridge takes away from that in step with the parameters that it holds back.
+#' The largest singular value of a noise tensor is about the sum of the roots of its lengths.
+#' @param rank,higher Integer vectors: the two ranks.
+#' @param dim Integer vector: the coefficient's shape.
+#' @noRd
+noise_gain <- function(rank, higher, dim) {
+  raised <- higher > rank
+  (sum(sqrt(dim - rank)[raised]) + sqrt(prod(rank[!raised]) - 1))^2 + prod(higher) - prod(rank) + 9
+}
+
+#' What a fit of higher rank gains, over `noise_gain()` for the parameters that the ridge leaves free
 #' @param higher,lower Appraised points.
 #' @param context A context.
 #' @noRd
 gain_over_noise <- function(higher, lower, context) {
-  rank <- dim(lower$model$core)
-  raised <- dim(higher$model$core) > rank
-  level <- (sum(sqrt(context$dim - rank)[raised]) + sqrt(prod(rank[!raised]) - 1))^2 +
-    length(higher$model$core) - prod(rank)
+  level <- noise_gain(dim(lower$model$core), dim(higher$model$core), context$dim)
   added <- function(field) higher$quality[[field]] - lower$quality[[field]]
   share <- min(max(added("effective") / max(added("free"), 1), 0.05), 1)
   gain <- penalised_deviance(lower, lower$ridge) - penalised_deviance(higher, lower$ridge)
-  by_noise <- (level + 9) * share * ranking_noise(higher, context)
+  by_noise <- level * share * ranking_noise(higher, context)
   max(gain, 0) / (by_noise + 10 * deviance_rounding(higher$used, context))
 }
 

@@ -115,9 +115,10 @@ spectral_model <- function(past, null, rank) {
 #' @noRd
 try_start <- function(past, best, start) {
   start$precision <- best$model$precision
-  other <- descend(past, start)
+  other <- descend(past, start, tolerance = 0.3, passes = 25)
   gain <- penalised_deviance(best, best$ridge) - penalised_deviance(other, best$ridge)
-  if (isTRUE(gain > 0.1 * dispersion_of(best, past$context))) appraise(past, other) else best
+  better <- isTRUE(gain > 0.1 * dispersion_of(best, past$context))
+  if (better) appraise(past, descend(past, other$model)) else best
 }
 
 #' A rough fit one rank above a point, or `NULL` if there is no room for one
@@ -132,20 +133,59 @@ descend_higher <- function(past, point) {
   }
 }
 
-#' The best fit of one rank, from up to three starts
+#' The fit of one rank, from a warm start and perhaps a spectral one
 #' @param past The past.
 #' @param warm A model of that rank from fewer observations, or `NULL`.
 #' @param null,rank As for `spectral_model()`.
+#' @param thorough Flag: may a second start be tried?
 #' @noRd
-fit_rank <- function(past, warm, null, rank) {
-  best <- appraise(past, descend(past, if (is.null(warm)) spectral_model(past, null, rank) else warm))
-  if (past$costly || past$count < 2 * count_parameters(best$model)) {
-    return(best)
-  }
-  if (!is_sound(best) && !is.null(warm)) {
+fit_rank <- function(past, warm, null, rank, thorough) {
+  best <- appraise(past, descend(past, warm %||% spectral_model(past, null, rank)))
+  if (thorough && !is.null(warm) && !is_sound(best)) {
     best <- try_start(past, best, spectral_model(past, null, rank))
   }
-  # A poor local minimum seldom survives a detour through a higher rank.
+  best
+}
+
+#' Try starts that are cut from a fit one rank higher, which a poor local minimum seldom survives
+#' @param past The past.
+#' @param best An appraised point.
+#' @noRd
+take_detour <- function(past, best) {
   higher <- if (!is_sound(best)) descend_higher(past, best)
-  if (is.null(higher)) best else try_start(past, best, resize_model(higher, past$context, rank)$model)
+  if (is.null(higher)) {
+    return(best)
+  }
+  rank <- dim(best$model$core)
+  gain <- penalised_deviance(best, best$ridge) - penalised_deviance(higher, best$ridge)
+  # If the extra component is real, it may be a better choice than any of the others.
+  real <- gain > ranking_noise(best, past$context) * noise_gain(rank, dim(higher$model$core), past$context$dim)
+  for (place in if (real) utils::head((max(rank) + 1):1, 3) else max(rank) + 1) {
+    best <- try_start(past, best, drop_component(higher$model, rank, place))
+  }
+  best
+}
+
+#' A model without one component in each mode that is above a given rank
+#' @param model A model.
+#' @param rank Integer vector: at most one below the model's in each mode.
+#' @param place Whole number: which component, counted from the strongest, or else the last.
+#' @noRd
+drop_component <- function(model, rank, place) {
+  axes <- lapply(seq_along(rank), function(mode) {
+    all <- svd(core_unfold(model$core, mode), nv = 0)$u
+    if (ncol(all) > rank[mode]) all[, -min(place, ncol(all)), drop = FALSE] else all
+  })
+  model$factors <- Map(`%*%`, model$factors, axes)
+  model$core <- project_core(model$core, axes)
+  model
+}
+
+#' A core times the transposes of matrices, one for each mode
+#' @param core Array.
+#' @param axes List of matrices.
+#' @noRd
+project_core <- function(core, axes) {
+  for (basis in axes) core <- crossprod(matrix(core, nrow(basis)), basis)
+  array(core, vapply(axes, ncol, integer(1)))
 }

@@ -9,8 +9,9 @@ store_of <- function(state) {
 
 #' Refit or move the points, and change the store if it is time
 #' @param fit A fit that has reached the count of an event.
+#' @param rough Flag: is only a rough fit wanted, which nothing later starts from?
 #' @noRd
-reach_event <- function(fit) {
+reach_event <- function(fit, rough) {
   fit <- add_pending(fit)
   state <- fit$state
   n <- state$seen
@@ -19,9 +20,9 @@ reach_event <- function(fit) {
   if (store_of(state) == "linearised") {
     return(limit_clusters(move_tracks(fit)))
   }
-  fit <- refit_past(fit)
+  fit <- refit_past(fit, rough)
   capacity <- if (is.null(state$rows)) Inf else row_capacity(fit)
-  if (n == grid_count(n, 1, above = FALSE) || n == capacity) {
+  if (!rough && (n == capacity || (n == grid_count(n, 1, above = FALSE) && n > chain_start(fit)))) {
     fit <- review_store(fit, full = n >= capacity)
   }
   if (is.null(fit$state$rows)) limit_clusters(fit) else fit
@@ -43,8 +44,9 @@ past_of <- function(fit) {
 
 #' Fit the points to all of the past
 #' @param fit A fit that holds rows or moments, with none pending.
+#' @param rough Flag, as for `reach_event()`.
 #' @noRd
-refit_past <- function(fit) {
+refit_past <- function(fit, rough = FALSE) {
   state <- fit$state
   warm <- state$points$main$model
   if (!is.null(state$rows)) {
@@ -53,7 +55,11 @@ refit_past <- function(fit) {
   }
   past <- past_of(fit)
   rank <- if (is.null(warm)) first_rank(fit) else dim(warm$core)
-  main <- fit_rank(past, warm, null_model(fit), rank)
+  past$costly <- past$costly || rough
+  # Each refit of moments starts from the one before, so few of them need try other starts.
+  thorough <- !past$costly && (!is.null(state$rows) || past$count == grid_count(past$count, 2, FALSE))
+  main <- fit_rank(past, warm, null_model(fit), rank, thorough)
+  if (thorough && !fit$automatic) main <- take_detour(past, main)
   fit$state$points <- Filter(length, if (fit$automatic) choose_rank(past, main) else list(main = main))
   fit
 }
@@ -91,7 +97,7 @@ review_store <- function(fit, full) {
     return(release_rows(fit))
   }
   # A fit that found nothing is a worse start than a fresh one.
-  found <- main$used > 2 * parameters && any(main$quality$supported > 0)
+  found <- main$used > chain_start(fit) && any(main$quality$supported > 0)
   fit$state$base <- if (found) raw_model(main$model, fit$state$frame, fit$intercept)
   fit
 }
@@ -155,14 +161,15 @@ move_tracks <- function(fit) {
 
 #' Close the oldest clusters, if their scores take too much room
 #' @param fit A fit that holds moments or tracks.
+#' @param room Number: how many may stay open, or `NULL` for as many as its memory holds.
 #' @noRd
-limit_clusters <- function(fit) {
+limit_clusters <- function(fit, room = NULL) {
   state <- fit$state
   pages <- c(state$moments$pages, state$points$main$sums$pages)
   if (length(pages) == 0) {
     return(fit)
   }
-  room <- floor(max(fit$control$memory, 2^25) / (16 * nrow(pages[[1]]$scores)))
+  room <- room %||% floor(max(fit$control$memory, 2^25) / (16 * nrow(pages[[1]]$scores)))
   state$closed <- max(state$closed, max(join_field(pages, "ids")) - room)
   if (!is.null(state$moments)) state$moments <- close_clusters(state$moments, state$closed)
   for (name in names(state$points)) {

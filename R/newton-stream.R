@@ -39,7 +39,9 @@ row_bytes <- function(fit) {
 row_capacity <- function(fit) {
   bytes <- row_bytes(fit)
   least <- if (fit$kind == "dense") min(max(2^20 %/% bytes, 16), 128) else 600 * sum(fit$dim)
-  max(floor(fit$control$memory / bytes), least)
+  room <- floor(fit$control$memory / bytes)
+  # So few rows that they could not even fit one component are not worth their memory.
+  if (room < sum(fit$dim) / 2) least else max(room, least)
 }
 
 #' The first count above `n`, or the last up to it, on a geometric grid
@@ -54,8 +56,8 @@ grid_count <- function(n, steps, above) {
 
 #' The next count at which points are refitted or moved
 #'
-#' Rows are refitted at each doubling, and each of those refits starts from the one before. Those in
-#' between start from it too, so a call can pass over all but its last.
+#' Rows are refitted at each doubling from `chain_start()`, and each of those refits starts from the
+#' one before. Those in between start from it too, so a call can pass over all but its last.
 #' @param fit A fit.
 #' @param end Number: the count at the end of the present block.
 #' @noRd
@@ -67,15 +69,24 @@ next_event <- function(fit, end) {
   if (is.null(state$rows)) {
     return(min(state$points$main$until, state$points$guard$until))
   }
-  parameters <- tucker_parameters(fit$dim, fit$rank)
   capacity <- row_capacity(fit)
   # Beyond the capacity, `finish_newton()` refits at the end of the call.
   latest <- if (end <= capacity || !is.null(fit$track)) {
-    grid_count(end, if (end < parameters) 1 else refits_per_doubling, above = FALSE)
+    grid_count(end, if (end < sum(fit$dim)) 1 else refits_per_doubling, above = FALSE)
   }
-  first <- 2 * tucker_parameters(fit$dim, first_rank(fit))
-  events <- c(grid_count(max(state$seen, first), 1, above = TRUE), capacity, latest)
-  min(events[events > state$seen])
+  chain <- grid_count(max(state$seen, chain_start(fit)), 1, above = TRUE)
+  # A first call's observations have no one-step-ahead errors, unless a rough fit comes before.
+  rough <- if (is.null(state$points) && chain > end && end > 2 * sum(fit$dim)) ceiling(end / 2)
+  events <- c(chain, capacity, latest)
+  event <- min(events[events > state$seen])
+  if (isTRUE(rough > state$seen && rough < event)) structure(rough, rough = TRUE) else event
+}
+
+#' The count after which a refit is a better start than a fresh one
+#' @param fit A fit.
+#' @noRd
+chain_start <- function(fit) {
+  8 * tucker_parameters(fit$dim, first_rank(fit))
 }
 
 #' The rank at which a stream starts
@@ -92,7 +103,7 @@ first_rank <- function(fit) {
 advance_newton <- function(fit, block) {
   if (any(block$cluster <= fit$state$closed)) {
     abort_input(
-      "The cluster {.val {fit$clusters[min(block$cluster)]}} came back after the fit had closed it",
+      "The cluster of observation {which.min(block$cluster)} came back after the fit had closed it",
       "for lack of room. Raise {.arg memory}, or keep each cluster's observations closer together."
     )
   }
@@ -105,7 +116,7 @@ advance_newton <- function(fit, block) {
       event <- next_event(fit, start + count)
       rows <- seq.int(fit$state$seen + 1, min(event, end)) - (end - length(part$y))
       fit$state <- hold_rows(fit$state, subset_block(part, rows))
-      if (fit$state$seen == event) fit <- reach_event(fit)
+      if (fit$state$seen == event) fit <- reach_event(fit, isTRUE(attr(event, "rough")))
       progress((fit$state$seen - start) / count)
     }
   }

@@ -3,7 +3,7 @@
 #' @param memory Number: the bytes that a fit may keep of the past, as rows or as their second
 #'   moments. The sums that every fit needs come on top: about `8 * (2 * P + 2 * d^2)` bytes, for
 #'   `P` entries and `d` free parameters. So do the first few observations, from which scales are
-#'   learnt: 16 arrays or 1 MB of them, or 300 single entries for each parameter.
+#'   learnt: 16 arrays or up to 1 MB of them, or 600 single entries for each slice.
 #' @param threads Whole number, or `NULL` for the option `lowtensor.threads` at the time of each
 #'   call (2 by default). Results do not depend on it.
 #' @param variance `"sandwich"` allows for uneven noise and for a rank that is only an

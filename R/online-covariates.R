@@ -102,17 +102,34 @@ scalar_matrix <- function(covariates, fit, count) {
   if (is.null(covariates) && (length(design) == 0 || count == 0)) {
     return(matrix(1, length(fit$scalar_names), count))
   }
+  if (is.data.frame(covariates) && length(design) > 0 && all(names(design) %in% names(covariates))) {
+    covariates <- as.list(covariates)[names(covariates) %in% names(design)]
+  }
   columns <- covariate_columns(covariates, count)
   if (length(columns) != length(design) || !all(names(columns) %in% names(design))) {
-    needed <- if (length(design) > 0) "hold {.val {names(design)}}" else "be NULL"
-    given <- if (is.null(names(columns))) "{length(columns)} column{?s}" else "{.val {names(columns)}}"
-    abort_input("{.arg covariates} must", needed, "as in the first call, but it has", given)
+    abort_covariates(columns, design)
   }
   if (!is.null(names(columns))) columns <- columns[names(design)]
   rows <- Map(encode_covariate, columns, names(design), design, indicated_levels(design, fit$intercept))
   scalars <- do.call(rbind, c(list(matrix(1, fit$intercept, count)), unname(rows)))
   if (nrow(scalars) != length(fit$scalar_names)) abort_damaged("design")
   scalars
+}
+
+#' Refuse covariates that are not those of the first call
+#' @param columns List from `covariate_columns()`.
+#' @param design A design.
+#' @noRd
+abort_covariates <- function(columns, design) {
+  needed <- if (length(design) > 0) "hold {.val {names(design)}}," else "be NULL,"
+  given <- if (length(columns) == 0) {
+    "none were given."
+  } else if (is.null(names(columns))) {
+    "it has {length(columns)} column{?s}."
+  } else {
+    "it holds {.val {names(columns)}}."
+  }
+  abort_input("{.arg covariates} must", needed, "as in the first call, but", given)
 }
 
 #' One covariate as rows of the scalar matrix

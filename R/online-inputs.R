@@ -6,6 +6,8 @@ open_observations <- function(x) {
     open_source(x)
   } else if (inherits(x, "tensor_entries") || identical(x, list())) {
     x
+  } else if (is.character(x) && is.null(dim(x))) {
+    abort_input("{.arg x} is text. For arrays in files, give {.code tensor_source(files, read)}.")
   } else {
     as_plain_array(x)
   }
@@ -137,6 +139,19 @@ label_places <- function(labels, given, mode, arg) {
     )
   }
   places
+}
+
+#' Refuse values whose labels are those of the observations, but in another order
+#' @param x Any object: the observations.
+#' @param labels Named list: the labels that came with other arguments, or `NULL`.
+#' @noRd
+check_same_order <- function(x, labels) {
+  own <- if (is.list(x) && !is.object(x)) names(x) else dimnames(x)[[length(dim(x))]]
+  for (arg in if (length(own) > 1) names(labels)) {
+    if (setequal(own, labels[[arg]]) && !identical(unname(own), labels[[arg]])) {
+      abort_input("{.arg {arg}} has the labels of the observations in {.arg x}, in another order.")
+    }
+  }
 }
 
 #' Check responses, and give them as numbers that may be missing

@@ -25,7 +25,7 @@ check_online_fit <- function(fit, arg = deparse(substitute(fit))) {
     family = one_of(fit$family, c("gaussian", "binomial", "poisson")),
     na_action = one_of(fit$na_action, c("error", "skip")), batches = is.character(fit$batches),
     design = is.list(fit$design), scalar_names = is.character(fit$scalar_names),
-    clusters = is.null(fit$clusters) || is.character(fit$clusters)
+    clusters = is.null(fit$clusters) || is.double(fit$clusters)
   )
   if (!all(whole)) abort_damaged(names(whole)[!whole][1])
   changed <- is.na(fit$seal) | fit$seal != core_seal(fit[sealed_fields])

@@ -49,7 +49,8 @@
 #' @param ... Not used.
 #' @param cluster Vector of `n` labels. Errors may be correlated within a cluster: a subject, say,
 #'   or a stretch of time much longer than the errors' memory. A cluster may go on in later calls.
-#'   Give it in every call or in none.
+#'   Give it in every call or in none. The fit keeps an 8-byte digest of each label, and a score
+#'   for as many of the latest clusters as `memory` holds; an older one that returns is an error.
 #' @param batch_id A string, number or date that names this batch. A batch whose name the fit has
 #'   seen is not added again, so a report can be knitted twice.
 #' @param na_action What to do with an observation that holds `NA` or `NaN`: raise an `"error"`, or
@@ -85,7 +86,7 @@ online_tucker <- function(x, y, rank = NULL, covariates = NULL, family = gaussia
     rank = check_tucker_rank(if (is.null(rank)) 1 else rank, layout$dim), automatic = is.null(rank),
     family = family_name(family), outcomes = levels(y), intercept = intercept, design = design,
     scalar_names = design_names(design, intercept), na_action = check_choice(na_action),
-    n = 0, skipped = 0, clusters = if (!is.null(cluster)) character(), batches = character(),
+    n = 0, skipped = 0, clusters = if (!is.null(cluster)) numeric(), batches = character(),
     control = check_tucker_control(control, method),
     track = if (!is.null(track)) check_track(track, layout$dim, layout$dimnames)
   ))
@@ -132,6 +133,7 @@ method_of <- function(fit) {
 #' @param na_action String: "error" or "skip".
 #' @noRd
 add_batch <- function(fit, x, y, covariates, cluster, batch_id, na_action) {
+  check_same_order(x, list(y = names(y), covariates = rownames(covariates), cluster = names(cluster)))
   y <- check_response(y, fit$family, fit$outcomes)
   if (!is.null(batch_id)) {
     batch <- batch_record(batch_id, y)
@@ -148,8 +150,9 @@ add_batch <- function(fit, x, y, covariates, cluster, batch_id, na_action) {
   block <- usable_rows(block, fit, na_action)
   fit$skipped <- fit$skipped + length(y) - length(block$y)
   if (!is.null(fit$clusters)) {
-    fit$clusters <- union(fit$clusters, block$cluster)
-    block$cluster <- match(block$cluster, fit$clusters)
+    digests <- core_digest_labels(enc2utf8(as.character(block$cluster)))
+    fit$clusters <- union(fit$clusters, digests)
+    block$cluster <- match(digests, fit$clusters)
   }
   run_method(fit, block)
 }
@@ -191,7 +194,8 @@ batch_record <- function(batch_id, y) {
   if (!is.atomic(batch_id) || length(batch_id) != 1 || is.na(batch_id) || !nzchar(batch_id)) {
     abort_argument("batch_id", "one string, number or date", batch_id)
   }
-  stats::setNames(sprintf("%d %.10g", length(y), sum(abs(y), na.rm = TRUE)), as_labels(batch_id))
+  fingerprint <- sum(abs(y) * sqrt(seq_along(y)), na.rm = TRUE)
+  stats::setNames(sprintf("%d %.10g", length(y), fingerprint), as_labels(batch_id))
 }
 
 #' Has a batch been added before?

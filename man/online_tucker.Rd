@@ -68,7 +68,8 @@ which needs a given rank, the gaussian family and isotropic arrays.}
 
 \item{cluster}{Vector of \code{n} labels. Errors may be correlated within a cluster: a subject, say,
 or a stretch of time much longer than the errors' memory. A cluster may go on in later calls.
-Give it in every call or in none.}
+Give it in every call or in none. The fit keeps an 8-byte digest of each label, and a score
+for as many of the latest clusters as \code{memory} holds; an older one that returns is an error.}
 
 \item{batch_id}{A string, number or date that names this batch. A batch whose name the fit has
 seen is not added again, so a report can be knitted twice.}

@@ -19,7 +19,7 @@ tucker_control(
 \item{memory}{Number: the bytes that a fit may keep of the past, as rows or as their second
 moments. The sums that every fit needs come on top: about \code{8 * (2 * P + 2 * d^2)} bytes, for
 \code{P} entries and \code{d} free parameters. So do the first few observations, from which scales are
-learnt: 16 arrays or 1 MB of them, or 300 single entries for each parameter.}
+learnt: 16 arrays or up to 1 MB of them, or 600 single entries for each slice.}
 
 \item{threads}{Whole number, or \code{NULL} for the option \code{lowtensor.threads} at the time of each
 call (2 by default). Results do not depend on it.}

@@ -504,6 +504,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_digest_labels
+Rcpp::NumericVector core_digest_labels(const Rcpp::CharacterVector& labels);
+RcppExport SEXP _lowtensor_core_digest_labels(SEXP labelsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type labels(labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_digest_labels(labels));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_sgd_advance
 Rcpp::List core_sgd_advance(const Rcpp::List& sums, const Rcpp::List& settings, const Rcpp::NumericVector& x, const Rcpp::IntegerVector& items, const Rcpp::NumericVector& y, const Rcpp::NumericMatrix& forms);
 RcppExport SEXP _lowtensor_core_sgd_advance(SEXP sumsSEXP, SEXP settingsSEXP, SEXP xSEXP, SEXP itemsSEXP, SEXP ySEXP, SEXP formsSEXP) {
@@ -647,6 +657,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lowtensor_core_covariance", (DL_FUNC) &_lowtensor_core_covariance, 5},
     {"_lowtensor_core_resize", (DL_FUNC) &_lowtensor_core_resize, 6},
     {"_lowtensor_core_seal", (DL_FUNC) &_lowtensor_core_seal, 1},
+    {"_lowtensor_core_digest_labels", (DL_FUNC) &_lowtensor_core_digest_labels, 1},
     {"_lowtensor_core_sgd_advance", (DL_FUNC) &_lowtensor_core_sgd_advance, 6},
     {"_lowtensor_core_tubal_product", (DL_FUNC) &_lowtensor_core_tubal_product, 3},
     {"_lowtensor_core_tubal_svd", (DL_FUNC) &_lowtensor_core_tubal_svd, 6},

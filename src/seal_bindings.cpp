@@ -29,6 +29,10 @@ class Digest {
     }
   }
 
+  void add_text(const char* text) {
+    for (; *text != 0; ++text) mix(static_cast<unsigned char>(*text));
+  }
+
   double value() const { return static_cast<double>(state_ >> 16U); }
 
  private:
@@ -52,8 +56,7 @@ class Digest {
     const R_xlen_t length = Rf_xlength(list);
     const R_xlen_t stride = names == R_NilValue ? stride_of(length) : 1;
     for (R_xlen_t i = 0; i < length; i += stride) {
-      const char* name = names == R_NilValue ? "" : CHAR(STRING_ELT(names, i));
-      for (; *name != 0; ++name) mix(static_cast<unsigned char>(*name));
+      if (names != R_NilValue) add_text(CHAR(STRING_ELT(names, i)));
       add(VECTOR_ELT(list, i), depth + 1);
     }
   }
@@ -72,4 +75,16 @@ Rcpp::NumericVector core_seal(const Rcpp::List& parts) {
     seal[i] = digest.value();
   }
   return seal;
+}
+
+// A number that stands for each label, which must be in UTF-8.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector core_digest_labels(const Rcpp::CharacterVector& labels) {
+  Rcpp::NumericVector digests(labels.size());
+  for (R_xlen_t i = 0; i < labels.size(); ++i) {
+    Digest digest;
+    digest.add_text(CHAR(STRING_ELT(labels, i)));
+    digests[i] = digest.value();
+  }
+  return digests;
 }

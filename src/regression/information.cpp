@@ -107,7 +107,7 @@ Quality Information::quality(double least_noise) const {
   if (local_.residual.values != nullptr) {
     Matrix<double> start(gram_.rows(), 1);  // any vector with a part in every direction
     for (Index i = 0; i < start.rows(); ++i) start(i, 0) = std::sin(static_cast<double>(1 + i * i));
-    for (const double value : relative_bend(factor_, local_.bend(chart_), start, 12).values) {
+    for (const double value : relative_bend(factor_, chart_, local_.bend(chart_), start, 12).values) {
       quality.misfit = std::max(quality.misfit, std::abs(value));
     }
   }
@@ -153,7 +153,7 @@ void Information::measure_components(Quality& quality) const {
 // The Hessian is floored: along a weak component it is nearly singular, and says little.
 Matrix<double> Information::inverse_hessian() const {
   const int threads = local_.threads;
-  Matrix<double> bend = local_.bend(chart_);
+  Matrix<double> bend = chart_.to_open().around(local_.bend(chart_), true, threads);
   Matrix<double> trial = combine(gram_, 1 - least_hessian, bend);
   if (cholesky(trial, threads)) {
     const double floor = 1e-14 * largest_diagonal(gram_);

@@ -36,9 +36,7 @@ Matrix<double> Local::with_penalty(View<const double> sum, double weight, const 
 
 Matrix<double> Local::bend(const Chart& chart) const {
   const PenalisedResidual penalised(residual, model.point, metric, ridge);
-  const Matrix<double> open =
-      residual_hessian(penalised.tensor(), model.point, chart, gram.rows, threads);
-  return chart.to_open().around(open, true, threads);
+  return residual_hessian(penalised.tensor(), model.point, chart, gram.rows, threads);
 }
 
 double largest_diagonal(const Matrix<double>& square) {
@@ -56,7 +54,7 @@ Matrix<double> safe_cholesky(const Matrix<double>& square, double floor, int thr
   throw std::runtime_error("The fit's sums are not valid: values overflowed, or it is damaged.");
 }
 
-Eigenpairs<double> relative_bend(const Matrix<double>& factor, const Matrix<double>& bend,
+Eigenpairs<double> relative_bend(const Matrix<double>& factor, const Chart& chart, const Matrix<double>& bend,
                                  const Matrix<double>& start, Index steps) {
   const Index size = factor.rows();
   Matrix<double> basis(size, std::min(steps, size));
@@ -74,7 +72,7 @@ Eigenpairs<double> relative_bend(const Matrix<double>& factor, const Matrix<doub
     for (double& value : next) value /= std::sqrt(after);
     std::copy(next.begin(), next.end(), basis.column(count));
     triangular_solve(factor, next.view(), true);
-    next = product(bend, next);
+    next = chart.to_open().times(product(bend, chart.to_open().times(next, false)), true);
     triangular_solve(factor, next.view());
     std::copy(next.begin(), next.end(), images.column(count));
   }
@@ -98,7 +96,7 @@ Step take_step(const Local& local, double damping) {
   Matrix<double> step = score;
   triangular_solve(factor, step.view());
   if (local.residual.values != nullptr) {
-    const auto pairs = relative_bend(factor, local.bend(chart), step, 10);
+    const auto pairs = relative_bend(factor, chart, local.bend(chart), step, 10);
     for (Index j = 0; j < pairs.vectors.cols(); ++j) {
       const double* direction = pairs.vectors.column(j);
       const double more = (newton_gain(pairs.values[j]) - 1) * dot(direction, step.data(), size);

@@ -24,7 +24,7 @@ struct Local {
   Matrix<double> penalised_score(const Chart& chart) const;
   // `sum` plus `weight` times the penalty's gram, in a chart.
   Matrix<double> with_penalty(View<const double> sum, double weight, const Chart& chart) const;
-  // K, in a chart: the Hessian of half the penalised deviance is the gram less K.
+  // K, in open coordinates: the Hessian of half the penalised deviance is the gram less K.
   Matrix<double> bend(const Chart& chart) const;
 };
 
@@ -34,8 +34,8 @@ double largest_diagonal(const Matrix<double>& square);
 // (`floor` or more) that lets it be found.
 Matrix<double> safe_cholesky(const Matrix<double>& square, double floor, int threads);
 
-// Ritz pairs of L^-1 K L'^-1 in the Krylov space of `start`, where `factor` is L.
-Eigenpairs<double> relative_bend(const Matrix<double>& factor, const Matrix<double>& bend,
+// Ritz pairs of L^-1 K L'^-1 in the Krylov space of `start`, where `factor` is L, in a chart.
+Eigenpairs<double> relative_bend(const Matrix<double>& factor, const Chart& chart, const Matrix<double>& bend,
                                  const Matrix<double>& start, Index steps);
 
 struct Step {
