@@ -246,8 +246,16 @@ has_scalar_values <- function(block) {
 #' @param fit A fit.
 #' @param x,covariates As for `online_tucker()`.
 #' @param visit Function of a block that is in memory.
+#' @return A list of those `parts`, and each observation's place among the visited: `places`, which
+#'   is `NA` for one that the fit's `na_action` skips, and is named by the last axis of arrays.
 #' @noRd
 walk_observations <- function(fit, x, covariates, visit) {
-  block <- usable_rows(observation_block(fit, x, covariates), fit, "error")
-  fold_chunks(block, list(), function(results, chunk) c(results, list(visit(chunk))))
+  block <- observation_block(fit, x, covariates)
+  block$y <- numeric(length(block$items))
+  usable <- usable_rows(block, fit, fit$na_action)
+  labels <- if (length(dim(block$x)) > length(fit$dim)) dimnames(block$x)[[length(fit$dim) + 1]]
+  list(
+    parts = fold_chunks(usable, list(), function(parts, chunk) c(parts, list(visit(chunk)))),
+    places = stats::setNames(match(block$items, usable$items), labels)
+  )
 }

@@ -12,7 +12,8 @@
 #' @param type The scale of the result: that of the `"response"`, or of the `"link"`.
 #' @param ... Not used.
 #' @return A vector of `n` values or, with an interval, an `n` x 3 matrix of `fit`, `lwr` and `upr`.
-#'   Where intervals are `NA`, the attribute `reason` says why.
+#'   Where intervals are `NA`, the attribute `reason` says why. If the fit was made with
+#'   `na_action = "skip"`, an observation that holds `NA` gives `NA`; otherwise it is an error.
 #' @examples
 #' set.seed(1)
 #' data <- simulate_tucker(c(6, 5, 4), rank = 2, n = 1003)
@@ -33,12 +34,12 @@ predict.online_tucker <- function(object, x, covariates = NULL,
   }
   inverse_link <- if (type == "link") identity else inverse_link_of(object$family)
   if (interval == "none") {
-    parts <- walk_observations(object, x, covariates, function(block) {
+    walk <- walk_observations(object, x, covariates, function(block) {
       inverse_link(linear_predictor(block, state))
     })
-    return(as.double(unlist(parts)))
+    return(stats::setNames(as.double(unlist(walk$parts))[walk$places], names(walk$places)))
   }
-  parts <- walk_observations(object, x, covariates, function(block) {
+  walk <- walk_observations(object, x, covariates, function(block) {
     reading <- read_block(state, block)
     ends <- if (interval == "confidence") {
       lapply(interval_ends(reading, pointwise_multiplier(level, reading$df)), inverse_link)
@@ -47,9 +48,10 @@ predict.online_tucker <- function(object, x, covariates = NULL,
     }
     list(table = cbind(inverse_link(reading$estimate), ends[[1]], ends[[2]]), why = reading$reason)
   })
-  empty <- matrix(0, 0, 3, dimnames = list(NULL, c("fit", "lwr", "upr")))
-  table <- do.call(rbind, c(list(empty), lapply(parts, `[[`, "table")))
-  with_reason(table, unlist(lapply(parts, `[[`, "why"))[1])
+  table <- do.call(rbind, c(list(matrix(0, 0, 3)), lapply(walk$parts, `[[`, "table")))
+  table <- table[walk$places, , drop = FALSE]
+  dimnames(table) <- list(names(walk$places), c("fit", "lwr", "upr"))
+  with_reason(table, unlist(lapply(walk$parts, `[[`, "why"))[1])
 }
 
 #' The function from linear predictors to means

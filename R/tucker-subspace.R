@@ -73,7 +73,7 @@ subspace_bound <- function(state, point, mode, level) {
   if (is.null(state$covariance)) {
     return(unknown(state$reason))
   }
-  if (!is.null(state$paper)) {
+  if (!is.null(state$paper) && all(state$paper$strengths[[mode]] > 0)) {
     return(list(squared = paper_squared_radius(state$paper, mode, level)))
   }
   rows <- factor_places(state, mode)

@@ -35,7 +35,8 @@ so they cover more often than \code{level}.}
 }
 \value{
 A vector of \code{n} values or, with an interval, an \code{n} x 3 matrix of \code{fit}, \code{lwr} and \code{upr}.
-Where intervals are \code{NA}, the attribute \code{reason} says why.
+Where intervals are \code{NA}, the attribute \code{reason} says why. If the fit was made with
+\code{na_action = "skip"}, an observation that holds \code{NA} gives \code{NA}; otherwise it is an error.
 }
 \description{
 Predict from a streaming regression

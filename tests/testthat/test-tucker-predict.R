@@ -5,6 +5,7 @@ test_that("predictions are the linear predictor, for any number of observations"
   expected <- c(crossprod(matrix(data$x, 60), c(coef(fit)))) + coef(fit, "covariates")[[1]]
   expect_equal(predict(fit, data$x), expected)
   expect_equal(predict(fit, data$x[, , , 1]), expected[1])
+  expect_named(predict(fit, list(a = data$x[, , , 1], b = data$x[, , , 2])), c("a", "b"))
   expect_equal(predict(fit, data$x[, , , 0]), numeric())
   expect_equal(dim(predict(fit, data$x[, , , 0], interval = "confidence")), c(0, 3))
   source <- tensor_source(1:20, function(items) data$x[, , , items, drop = FALSE])
@@ -15,6 +16,18 @@ test_that("predictions are the linear predictor, for any number of observations"
   expect_refused(predict(fit), "`x` is needed")
   expect_refused(predict(fit, data$x[-1, , , ]), "5 x 4 x 3")
   expect_refused(predict(fit, data$x, intervals = "confidence"), "intervals")
+})
+
+test_that("a fit that skips gaps predicts NA for them", {
+  set.seed(4)
+  data <- labelled_stream(rank = 2, na_action = "skip")
+  x <- data$x[, , , 1:3]
+  expected <- predict(data$fit, x, interval = "confidence")
+  expected[2, ] <- x[1, 1, 1, 2] <- NA
+  expect_equal(predict(data$fit, x, interval = "confidence"), expected)
+  expect_equal(predict(data$fit, tensor_source(1:3, function(i) x[, , , i])), expected[, "fit"])
+  expect_equal(predict(data$fit, x[, , , 2]), NA_real_)
+  expect_refused(predict(labelled_stream(100, rank = 1)$fit, x), "finite")
 })
 
 test_that("intervals cover new means and responses in each family", {
