@@ -16,9 +16,9 @@ template <class T>
 Matrix<T> slice_of(View<const double> coefficients, Index column, Index rows) {
   Matrix<T> slice(rows, coefficients.rows / rows);
   const View<double> parts = real_view(slice);
-  for (Index part = 0, count = parts.rows / rows; part < count; ++part) {
+  for (Index part = 0; part < parts_of<T>; ++part) {
     const double* from = coefficients.column(column + part);
-    for (Index i = 0; i < coefficients.rows; ++i) parts.data[i * count + part] = from[i];
+    for (Index i = 0; i < coefficients.rows; ++i) parts.data[i * parts_of<T> + part] = from[i];
   }
   return slice;
 }
@@ -47,6 +47,7 @@ class Itcurtc {
   void truncate_slice(Index s, Factors& next);
   template <class T>
   void project_outside(Index s, int side, const Factors& model, double step, Factors& next) const;
+  double step_core(double length);
   double advance(const Factors& model, double pace, Factors& next);
   double step(int block, double pace) const {
     return options_.steps.empty() ? pace / densities_[block] : options_.steps[block];
@@ -147,18 +148,25 @@ void Itcurtc::project_outside(Index s, int side, const Factors& model, double st
   }
 }
 
+// Moves the observed entries of U towards their values, and returns their sum of squares before.
+double Itcurtc::step_core(double length) {
+  return sum_pieces(core_values_.size(), execution_.threads, [&](Index first, Index size) {
+    double squares = 0;
+    for (Index entry = first; entry < first + size; ++entry) {
+      double& value = core_.data()[core_offsets_[entry]];
+      const double residual = core_values_[entry] - value;
+      value += length * residual;
+      squares += residual * residual;
+    }
+    return squares;
+  });
+}
+
 // Writes the iterate after `model` into `next`, and returns the residual of `model`.
 double Itcurtc::advance(const Factors& model, double pace, Factors& next) {
   const int threads = execution_.threads;
   expand(model, transform_, cross_.rows.inside, cross_.cols.inside, core_, threads);
-  double squares = 0;
-  const double core_step = step(2, pace);
-  for (std::size_t entry = 0; entry < core_values_.size(); ++entry) {
-    double& value = core_.data()[core_offsets_[entry]];
-    const double residual = core_values_[entry] - value;
-    value += core_step * residual;
-    squares += residual * residual;
-  }
+  double squares = step_core(step(2, pace));
   if (!std::isfinite(squares)) return INFINITY;
   transform_.forward(core_, core_, threads);
   next.for_each_slice(threads,
@@ -209,7 +217,8 @@ Solution Itcurtc::solve() && {
     }
     solution.residuals.push_back(residual);
     // Long steps suit exact data, whose residual falls fast; short ones overfit noise less.
-    pace = std::min(ceiling, residual < 0.9 * reached ? pace + 0.1 : std::max(0.5, pace - 0.1));
+    const double change = residual < 0.6 * reached ? 0.25 : residual < 0.9 * reached ? 0.1 : -0.1;
+    pace = std::min(ceiling, std::max(0.5, pace + change));
     stalls = std::abs(residual - reached) < 0.002 * reached ? stalls + 1 : 0;
     if (adaptive && stalls == 3) solution.outcome = Outcome::settled;
     if (residual <= options_.target) solution.outcome = Outcome::exact;

@@ -5,6 +5,7 @@
 // the panel's left factor is packed so that its product with the interleaved right factor gives
 // that column: (Re a, -Im a) for the real part and (Im a, Re a) for the imaginary part.
 #include <numeric>
+#include <utility>
 
 #include "completion/sampler.h"
 #include "kernels/tile_product.h"
@@ -55,6 +56,22 @@ std::vector<Index> widths_of(const Factors& factors, bool by_column) {
     widths.insert(widths.end(), by_column ? factors.parts(s) : 1, factors.width(s));
   }
   return widths;
+}
+
+// What a row or a column adds to the number of an entry's tile, and to its offset there.
+struct Place {
+  Index tile = -1;  // negative outside the block
+  Index offset = 0;
+};
+
+std::vector<Place> tile_places(const std::vector<Index>& slices, Index size, Index side, Place unit) {
+  std::vector<Place> places(size);
+  Index at = 0;
+  for (const Index slice : slices) {
+    places[slice] = {at / side * unit.tile, at % side * unit.offset};
+    ++at;
+  }
+  return places;
 }
 
 // What one thread owns.
@@ -119,35 +136,40 @@ TileSampler::TileSampler(const Observed& observed, const Block& block,
 }
 
 void TileSampler::sort_into_tiles(const Observed& observed) {
-  const std::vector<Index> row_place = places_in(rows_, observed.rows);
-  std::vector<Index> col_place = places_in(cols_, observed.cols);
-  std::vector<Index> col_tile(observed.cols);
-  for (const Index col : cols_) {
-    col_tile[col] = col_place[col] / tile_width_;
-    col_place[col] %= tile_width_;
-  }
+  const std::vector<Place> row_places = tile_places(rows_, observed.rows, height_, {tiles_across_, 1});
+  const std::vector<Place> col_places = tile_places(cols_, observed.cols, tile_width_, {1, height_});
+  // A counting sort, in which each thread takes one run of the entries.
+  const auto runs = static_cast<int>(parts_.size());
+  const Index tiles = panel_count_ * tiles_across_;
   const auto visit_entries = [&](const auto& visit) {
-    for (Index entry = 0; entry < observed.count; ++entry) {
-      const Index row = row_place[observed.row(entry)];
-      const Index col = observed.col(entry);
-      if (row < 0 || col_place[col] < 0) continue;
-      visit(entry, row / height_ * tiles_across_ + col_tile[col], row, col_place[col]);
-    }
+    parallel_for(runs, runs, [&](Index run, int /*worker*/) {
+      const Index end = observed.count * (run + 1) / runs;
+      for (Index entry = observed.count * run / runs; entry < end; ++entry) {
+        const Place row = row_places[observed.row(entry)];
+        const Place col = col_places[observed.col(entry)];
+        if (row.tile >= 0 && col.tile >= 0) visit(entry, run, row.tile + col.tile, row.offset + col.offset);
+      }
+    });
   };
-  std::vector<Index> next(panel_count_ * tiles_across_ + 1);
-  used_cols_.resize(next.size());
-  visit_entries([&](Index /*entry*/, Index tile, Index /*row*/, Index col) {
-    ++next[tile + 1];
-    used_cols_[tile] = std::max(used_cols_[tile], col + 1);
+  Matrix<Index> next(tiles, runs);
+  Matrix<Index> last_offsets(tiles, runs);
+  visit_entries([&](Index /*entry*/, Index run, Index tile, Index offset) {
+    ++next(tile, run);
+    last_offsets(tile, run) = std::max(last_offsets(tile, run), offset);
   });
-  std::partial_sum(next.begin(), next.end(), next.begin());
-  batches_.starts = next;
-  batches_.offsets.resize(next.back());
-  batches_.values.resize(next.back());
-  visit_entries([&](Index entry, Index tile, Index row, Index col) {
-    const Index slot = next[tile]++;
-    batches_.offsets[slot] =
-        row % height_ + col * height_ + observed.depth(entry) * stride_;
+  used_cols_.resize(tiles);
+  batches_.starts.resize(tiles + 1);
+  for (Index tile = 0, slot = 0; tile < tiles; batches_.starts[++tile] = slot) {
+    for (Index run = 0; run < runs; ++run) {
+      if (next(tile, run) > 0) used_cols_[tile] = std::max(used_cols_[tile], last_offsets(tile, run) / height_ + 1);
+      slot += std::exchange(next(tile, run), slot);
+    }
+  }
+  batches_.offsets.resize(batches_.starts.back());
+  batches_.values.resize(batches_.starts.back());
+  visit_entries([&](Index entry, Index run, Index tile, Index offset) {
+    const Index slot = next(tile, run)++;
+    batches_.offsets[slot] = offset + observed.depth(entry) * stride_;
     batches_.values[slot] = observed.value(entry);
   });
 }

@@ -36,8 +36,9 @@ struct CombineAndDot {
   }
 };
 
-template <class Piece>
-double sum_pieces(Index size, int threads, const Piece& piece) {
+}  // namespace
+
+double sum_pieces(Index size, int threads, const std::function<double(Index, Index)>& piece) {
   constexpr Index piece_size = 8192;
   std::vector<double> sums((size + piece_size - 1) / piece_size);
   const auto count = static_cast<Index>(sums.size());
@@ -46,8 +47,6 @@ double sum_pieces(Index size, int threads, const Piece& piece) {
   });
   return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
-
-}  // namespace
 
 double dot(const LongVector& x, const LongVector& y, int threads) {
   return sum_pieces(x.size(), threads, [&](Index first, Index size) {
