@@ -106,8 +106,8 @@ open_panels <- function(count, across = if (count <= 3) count else ceiling(sqrt(
   old <- graphics::par(c("mfrow", "cex", "mar", "oma", "mgp", "tcl", "font.main", "cex.main"))
   graphics::par(mfrow = c(ceiling(count / across), across))
   graphics::par(
-    cex = if (count > across) 0.7 else 0.85, mar = c(3, 3, 2, 0.8), mgp = c(1.8, 0.5, 0), tcl = -0.25,
-    font.main = 1, cex.main = 1.05
+    cex = if (count > across) 0.7 else 0.85, mar = c(3, 3, 2, 0.8), mgp = c(1.8, 0.5, 0),
+    tcl = -0.25, font.main = 1, cex.main = 1.05
   )
   old
 }

@@ -72,9 +72,9 @@ real_case <- function(name) {
     return(air_quality_case(lags = 3))
   }
   fashion <- readRDS(shared_data("fashion_mnist_20000.rds"))
-  kept <- which(as.integer(factor(fashion$y)) %in% c(1, 7))
+  kept <- which(as.integer(fashion$y) %in% c(1, 7))
   pixels <- seq(2, 28, by = 2)
-  list(x = fashion$x[pixels, pixels, kept] + 0, y = as.double(fashion$y[kept] == fashion$y[kept[1]]))
+  list(x = fashion$x[pixels, pixels, kept] + 0, y = as.double(as.integer(fashion$y[kept]) == 7))
 }
 
 #' A function that gives chosen observations of an array

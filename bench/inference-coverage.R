@@ -58,7 +58,7 @@ plant <- function(setting, x) {
 
 #' Draw and fit one stream, with scalar coefficients 0.5, 0.3 and -0.4
 #' @param setting List from `setting()`.
-#' @param pick Function from `observations_of()`, or `NULL` for single entries.
+#' @param pick Function that gives the chosen members of the population.
 #' @param truth List from `plant()`.
 fit_stream <- function(setting, pick, truth) {
   n <- setting$n
@@ -66,7 +66,7 @@ fit_stream <- function(setting, pick, truth) {
   cluster <- if (setting$noise == "clustered") rep(seq_len(n / 10), each = 10)
   # A cluster shares half its noise, and its second half repeats the covariates of its first.
   if (!is.null(cluster)) chosen <- c(matrix(chosen, 10)[c(1:5, 1:5), ])
-  x <- if (is.null(pick)) tensor_entries(arrayInd(chosen, setting$dim), setting$dim) else pick(chosen)
+  x <- pick(chosen)
   covariates <- if (setting$method == "newton") cbind(dose = rnorm(n), sex = rbinom(n, 1, 0.5))
   mean <- 0.5 + truth$effects[chosen]
   if (!is.null(covariates)) mean <- mean + drop(covariates %*% c(0.3, -0.4))
@@ -107,7 +107,8 @@ covers <- function(fit, truth) {
 #' @param setting List from `setting()`.
 study <- function(setting) {
   x <- population(setting)
-  pick <- if (!is.null(x)) observations_of(x)
+  entries <- function(chosen) tensor_entries(arrayInd(chosen, setting$dim), setting$dim)
+  pick <- if (is.null(x)) entries else observations_of(x)
   runs <- do.call(cbind, replicate(10, simplify = FALSE, {
     truth <- plant(setting, x)
     replicate(replicates(30), covers(fit_stream(setting, pick, truth), truth))

@@ -29,12 +29,11 @@ IsotropySums isotropy_of(const Rcpp::List& list, const Shape& dim) {
 }
 
 Rcpp::List to_list(const IsotropySums& sums) {
-  return Rcpp::List::create(Named("count") = sums.count, Named("squares") = sums.squares,
-                            Named("neighbours") = sums.neighbours,
-                            Named("previous") = sums.previous,
-                            Named("fourth_powers") = sums.fourth_powers,
-                            Named("overlap_squares") = sums.overlap_squares,
-                            Named("total_squares") = sums.total_squares);
+  return Rcpp::List::create(
+      Named("count") = sums.count, Named("squares") = sums.squares,
+      Named("neighbours") = sums.neighbours, Named("previous") = sums.previous,
+      Named("fourth_powers") = sums.fourth_powers, Named("overlap_squares") = sums.overlap_squares,
+      Named("total_squares") = sums.total_squares);
 }
 
 PaperInference paper_of(const Rcpp::List& list, const Tucker& iterate, View<const double> forms) {

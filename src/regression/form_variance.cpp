@@ -123,7 +123,8 @@ class FibreVariance {
   }
 
  private:
-  // The Kronecker product of the fibre's factor rows, with unit vector `unit` for that of `swapped`.
+  // The Kronecker product of the fibre's factor rows, with unit vector `unit` for that of
+  // `swapped`.
   void kronecker_row(std::vector<double>& row, Index swapped, Index unit) const {
     row.assign(layout_.core.cols(), 1);
     Index filled = 1;
@@ -191,7 +192,8 @@ class FibreVariance {
       for (Index b = 0; b < layout_.rank; ++b) {
         const double derivative = derivatives_[b][term].value;
         const double* column = u.column(b);
-        for (Index i = 0; i < length; ++i) variances_(i, 0) += derivative * column[i] * mixed_(i, 0);
+        for (Index i = 0; i < length; ++i)
+          variances_(i, 0) += derivative * column[i] * mixed_(i, 0);
       }
     }
   }

@@ -53,7 +53,8 @@ void add_scaled(double* to, const double* from, Index size, double weight) {
 
 Factors orthonormal_factors(const Tucker& point) {
   Factors bases;
-  for (const auto& factor : point.factors) bases.push_back(orthonormal_basis(factor, factor.cols()));
+  for (const auto& factor : point.factors)
+    bases.push_back(orthonormal_basis(factor, factor.cols()));
   return bases;
 }
 

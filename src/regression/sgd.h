@@ -25,8 +25,8 @@ struct SgdSettings {
 struct PaperInference {
   Factors bases;
   std::vector<TensorView> forms;
-  std::vector<double> form_squares;  // t S^2 of Eq. 15, for each form
-  double residual_squares = 0;       // t sigma^2 of Eq. 15
+  std::vector<double> form_squares;            // t S^2 of Eq. 15, for each form
+  double residual_squares = 0;                 // t sigma^2 of Eq. 15
   std::vector<std::vector<double>> strengths;  // (t Lambda_k)^2, for each mode
 };
 

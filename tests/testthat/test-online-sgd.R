@@ -113,7 +113,8 @@ test_that("a damaged state is refused", {
   fit <- sgd_fit(data, track = c(1, 1, 1), control = tucker_control(variance = "paper"))
   paths <- list(
     "sum", "x_mean", "steps", c("isotropy", "squares"), c("iterate", "core"),
-    c("iterate", "factors"), c("paper", "bases"), c("paper", "form_squares"), c("paper", "strengths")
+    c("iterate", "factors"), c("paper", "bases"), c("paper", "form_squares"),
+    c("paper", "strengths")
   )
   for (path in paths) {
     damaged <- fit

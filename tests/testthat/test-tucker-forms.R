@@ -167,5 +167,5 @@ test_that("lmtest and multcomp work on forms", {
   gap <- multcomp::glht(forms, "a - b = 0")
   direct <- linear_forms(fit, replace(array(0, fit$dim), 1:2, c(1, -1)))
   expect_equal(c(coef(gap), vcov(gap)), c(coef(direct), vcov(direct)), ignore_attr = TRUE)
-  expect_named(tidy(forms, conf.int = FALSE)[-1], c("estimate", "std.error", "statistic", "p.value"))
+  expect_equal(tidy(forms, conf.int = FALSE), tidy(forms)[1:5])
 })

@@ -4,7 +4,8 @@ test_that("the quantile is that of a weighted chi-square", {
   set.seed(1)
   weights <- c(10, 3, rep(0.5, 12))
   draws <- colSums(weights * matrix(rnorm(14 * 5e4), 14)^2)
-  expect_equal(mean(draws < squared_norm_quantile(diag(weights), 0.95, Inf)), 0.95, tolerance = 0.01)
+  bound <- squared_norm_quantile(diag(weights), 0.95, Inf)
+  expect_equal(mean(draws < bound), 0.95, tolerance = 0.01)
 })
 
 test_that("regions cover the true subspace at their level, by both methods", {

@@ -36,7 +36,7 @@ test_that("augment() gives predictions and residuals", {
   expect_equal(table$.resid, data$y - predict(data$fit, data$x))
   recent <- augment(data$fit)
   expect_equal(recent$.fitted + recent$.resid, data$y[recent$observation])
-  expect_equal(fitted(data$fit) + residuals(data$fit), data$y[recent$observation], ignore_attr = TRUE)
+  expect_equal(unname(fitted(data$fit) + residuals(data$fit)), data$y[recent$observation])
   expect_named(tail(residuals(data$fit), 1), "600")
   expect_refused(augment(data$fit, data$x, 1:2), "600 responses")
   expect_refused(augment(data$fit, y = data$y), "newdata")

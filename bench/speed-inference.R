@@ -9,7 +9,7 @@ load_reference("sgd")
 entry_fit <- function(dim, rank, n) {
   truth <- simulate_tucker(dim, rank, n = 0, signal = sqrt(prod(dim)))$coefficient
   seen <- sample(length(truth), n, replace = TRUE)
-  fit <- online_tucker(tensor_entries(arrayInd(seen, dim), dim), truth[seen] + rnorm(n), rank = rank)
+  fit <- online_tucker(tensor_entries(arrayInd(seen, dim), dim), truth[seen] + rnorm(n), rank)
   stopifnot(glance(fit)$status == "ready")
   fit
 }
@@ -18,7 +18,7 @@ entry_fit <- function(dim, rank, n) {
 #' @param dim,rank As for `entry_fit()`.
 #' @param target Number, or `NA`.
 time_map <- function(dim, rank, target = NA) {
-  fit <- entry_fit(dim, rank, 1e5)
+  fit <- entry_fit(dim, rank, 60 * rank * sum(dim))
   values <- rnorm(prod(dim))
   speed_row(
     paste0("entry_map(), ", paste(dim, collapse = " x "), ", rank ", rank), "pnorm()",
@@ -75,7 +75,7 @@ time_predictions <- function(dim, rank, n) {
 }
 
 set.seed(1)
-save_result("inference-speed", rbind(
+save_result("speed-inference", rbind(
   time_map(c(100, 100, 100), 3, target = 0.1), time_map(c(7, 331, 101), 2),
   time_map(c(31, 29, 37, 23), 2), time_map(c(401, 307), 2),
   time_sgd(10, "sandwich"), time_sgd(32, "sandwich"), time_sgd(32, "paper"),
