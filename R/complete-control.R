@@ -90,7 +90,7 @@ check_tubal_control <- function(control, method) {
     given <- c(given, TRUE)
   }
   for (setting in names(owners)[given & owners != method]) {
-    abort_input("{.arg {setting}} is for the method {.val {owners[[setting]]}}, not {.val {method}}.")
+    abort_input("{.arg {setting}} needs the method {.val {owners[setting]}}, not {.val {method}}.")
   }
   control
 }

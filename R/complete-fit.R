@@ -104,7 +104,7 @@ format_empty_slices <- function(fit) {
       mode <- modes[[side]]
       if (length(mode) == 1) slices <- fit$dimnames[[mode]][slices] %||% slices
       shown <- toString(c(utils::head(slices, 5), if (length(slices) > 5) "..."))
-      label <- paste(vapply(mode, mode_label, "", dimnames = fit$dimnames), collapse = " x ")
+      label <- merged_label(fit$dimnames, mode)
       parts <- c(parts, paste0(length(slices), " along ", label, " (", shown, "), ", fates[[fate]]))
     }
   }
@@ -133,7 +133,8 @@ check_tubal_fit <- function(fit, arg = deparse(substitute(fit))) {
   require_part("settings", is.character(fit$settings$transform) && fit$settings$penalty >= 0)
   require_part("holdout", is.null(fit$holdout) || fit$holdout$error + fit$holdout$baseline >= 0)
   require_part("history", is.data.frame(fit$history))
-  require_part("empty", length(fit$empty$unfilled) == 3 && all(mapply(is_slices, fit$empty$unfilled, dim)))
+  are_slices <- function(lists) length(lists) == 3 && all(mapply(is_slices, lists, dim))
+  require_part("empty", are_slices(fit$empty$filled) && are_slices(fit$empty$unfilled))
   require_part("control", length(fit$control$bounds) == 2 && diff(fit$control$bounds) > 0)
   refined <- fit$method == "tnn" || isTRUE(fit$refinement$used)
   require_part("dense", if (refined) is_real_array(fit$dense, dim) else is.null(fit$dense))

@@ -9,7 +9,7 @@ complete_by_itcurtc <- function(problem) {
   rank <- problem$rank
   if (is.null(rank) && problem$survey$spread > 0 && !any(problem$survey$ordered[1:2])) {
     exact <- find_exact_fit(problem, new_model(view$dim, transform))
-    if (!is.null(exact)) rank <- min(max(model_rank(exact$model), 1), lengths(view[c("rows", "cols")]))
+    if (!is.null(exact)) rank <- min(model_rank(exact$model), length(view$rows), length(view$cols))
   }
   holdout <- if (is.null(rank)) problem_holdout(problem)
   search <- if (!is.null(holdout)) search_itcurtc(problem, holdout, itcurtc_ranks(problem, holdout))

@@ -123,7 +123,7 @@ nobs.tubal_fit <- function(object, ...) {
 
 #' @rdname tubal_fit
 #' @export
-drop_observations.tubal_fit <- function(fit, ...) {
+drop_observations.tubal_fit <- function(fit, ...) { # nolint: object_name_linter.
   check_no_dots(...)
   check_tubal_fit(fit)
   fit[c("observations", "outliers")] <- list(NULL)
@@ -142,7 +142,9 @@ fit_cur <- function(fit) {
   block <- function(rows, cols) {
     values <- model_array(model, rows, cols, fit$control$threads)
     labels <- fit$dimnames[fit$axes]
-    if (length(labels) == 3) dimnames(values) <- replace(labels, 1:2, list(labels[[1]][rows], labels[[2]][cols]))
+    if (length(labels) == 3) {
+      dimnames(values) <- replace(labels, 1:2, list(labels[[1]][rows], labels[[2]][cols]))
+    }
     values
   }
   whole <- whole_cross(model$dim)

@@ -100,7 +100,8 @@ model_array <- function(model, rows = seq_len(model$dim[1]), cols = seq_len(mode
   x <- call_core(core_factor_block(model, rows, cols, resolve_threads(threads))) + offset
   for (i in seq_along(model$bridges$at)) {
     bridge <- model$bridges[i, ]
-    x[, , bridge$at] <- (1 - bridge$share) * x[, , bridge$before] + bridge$share * x[, , bridge$after]
+    x[, , bridge$at] <- (1 - bridge$share) * x[, , bridge$before] +
+      bridge$share * x[, , bridge$after]
   }
   x
 }
@@ -180,5 +181,6 @@ run_factor_solver <- function(model, view, scale, threads, ..., progress = NULL)
 #' @noRd
 as_run <- function(solution, model, scale) {
   model[c("left", "right", "centre")] <- solution[c("left", "right", "centre")]
-  c(list(model = model, residuals = solution$residuals * scale), solution[c("tube_norms", "outcome")])
+  solution$residuals <- solution$residuals * scale
+  c(list(model = model), solution[c("tube_norms", "residuals", "outcome")])
 }

@@ -52,21 +52,30 @@ fit_title <- function(fit) {
 fit_fields <- function(fit) {
   settings <- fit$settings
   number <- function(x) format(signif(x, 3), trim = TRUE)
-  tube <- vapply(settings$tube, mode_label, "", dimnames = fit$dimnames)
+  tube <- merged_label(fit$dimnames, settings$tube)
+  smoothness <- paste(vapply(settings$smoothness, number, ""), collapse = " and ")
   state <- if (fit$exact) "exact" else if (fit$converged) "converged" else "not converged"
   list(
     Observed = format_share(fit$n, fit$dim),
     Cross = format_cross(fit$rows, fit$cols, view_dim(fit$dim, fit$axes)),
     Rank = paste0(fit$rank, if (isTRUE(fit$refinement$used)) ", then refined as a dense array"),
-    Transform = if (length(tube) > 0) paste(settings$transform, "along", paste(tube, collapse = " x ")),
+    Transform = if (nzchar(tube)) paste(settings$transform, "along", tube),
     Penalty = if (settings$penalty > 0) {
-      paste0(number(settings$penalty), ", smoothness ", paste(number(settings$smoothness), collapse = " and "))
+      paste0(number(settings$penalty), ", smoothness ", smoothness)
     },
     Solver = paste(state, "after", nrow(fit$history), "iterations"),
     `Hold-out` = format_holdout(fit$holdout),
     Outliers = if (!is.null(fit$outliers)) paste(format_count(sum(fit$outliers)), "left out"),
     `Empty slices` = format_empty_slices(fit)
   )
+}
+
+#' The name of some modes taken as one
+#' @param dimnames List or `NULL`.
+#' @param modes Integer vector.
+#' @noRd
+merged_label <- function(dimnames, modes) {
+  paste(vapply(modes, mode_label, "", dimnames = dimnames), collapse = " x ")
 }
 
 #' A fit's hold-out error beside the baseline's, as text

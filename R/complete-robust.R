@@ -30,7 +30,8 @@ remove_outliers <- function(problem) {
   # The suspects were not fitted, so their residuals are larger even if they are sound.
   inside <- !holdout$outside | all(holdout$outside)
   seen <- holdout$values - model_values(result$model, holdout$index, problem$threads)
-  optimism <- typical_size((holdout$values - result$predictions)[inside]) / typical_size(seen[inside])
+  unseen <- holdout$values - result$predictions
+  optimism <- typical_size(unseen[inside]) / typical_size(seen[inside])
   without(find_outliers(result$model, problem, ifelse(suspects, max(optimism, 1, na.rm = TRUE), 1)))
 }
 
@@ -60,7 +61,7 @@ find_outliers <- function(model, problem, leniency = 1) {
   replace(outlying, doubtful[is_in_run(doubtful, residuals, problem)], FALSE)
 }
 
-#' Does the model miss an entry's neighbours on both sides as it misses the entry?
+#' Does the model miss four of an entry's six nearest neighbours along a mode as it misses it?
 #'
 #' That marks a true feature, such as a holiday's traffic or a thin line.
 #' @param entries Integer vector: places among the observations.
@@ -69,21 +70,25 @@ find_outliers <- function(model, problem, leniency = 1) {
 #' @noRd
 is_in_run <- function(entries, residuals, problem) {
   view <- problem$view
-  agrees <- function(mode, direction) {
+  agreeing <- function(mode, direction) {
     index <- view$index[entries, , drop = FALSE]
-    nearest <- integer(length(entries))
-    for (step in 1:8) {
+    met <- count <- 0
+    for (step in 1:12) {
       index[, mode] <- index[, mode] + direction
-      nearest <- ifelse(nearest > 0, nearest, find_entries(view, index))
+      found <- find_entries(view, index)
+      met <- met + (found > 0)
+      count <- count + (met <= 3 & found > 0 & residuals[pmax(found, 1)] / residuals[entries] > 0.3)
     }
-    c(0, residuals)[nearest + 1] / residuals[entries] > 0.3
+    count
   }
   in_run <- logical(length(entries))
-  for (mode in which(problem$survey$ordered)) in_run <- in_run | (agrees(mode, -1L) & agrees(mode, 1L))
+  for (mode in which(problem$survey$ordered)) {
+    in_run <- in_run | agreeing(mode, -1L) + agreeing(mode, 1L) >= 4
+  }
   in_run
 }
 
-#' A size for errors that up to a fifth of them cannot upset
+#' A size for errors that a minority of outliers cannot upset
 #' @param errors Numeric vector.
 #' @noRd
 typical_size <- function(errors) {

@@ -38,10 +38,11 @@ starting_model <- function(problem) {
   survey <- problem$survey
   ordered <- survey$ordered[1:2]
   smoothness <- ifelse(ordered, signif(pmin(0.6 / survey$roughness[1:2]^2, 300), 1), 0)
+  penalty <- if (is_thin(problem)) 0.8 else if (any(ordered)) 0.05 else 0.15
   new_model(
     problem$view$dim, plain_transform(problem),
     centre = survey$centre, smoothness = problem$control$smoothness %||% smoothness,
-    penalty = problem$control$penalty %||% if (is_thin(problem)) 0.8 else if (any(ordered)) 0.05 else 0.15,
+    penalty = problem$control$penalty %||% penalty,
     max_rank = problem$rank %||% highest_tuned_rank(problem)
   )
 }
@@ -73,7 +74,8 @@ start_search <- function(problem, holdout, model = starting_model(problem)) {
   cosine <- list(transform = new_transform("dct", model$dim[3]))
   search <- try_settings(search, "transform", c(list(list()), if (open) list(cosine)))
   if (is.null(problem$rank) && !all(survey$ordered[1:2])) {
-    additive <- list(effects = additive_effects(holdout$train, survey$centre), centre = survey$centre)
+    centre <- survey$centre
+    additive <- list(centre = centre, effects = additive_effects(holdout$train, centre))
     search <- try_settings(search, "offset", list(additive), cold = TRUE)
   }
   if (is_thin(problem) && model$dim[3] > 1) {
@@ -92,8 +94,8 @@ highest_tuned_rank <- function(problem) {
   view <- problem$view
   wanted <- problem$control$max_rank %||% if (problem$control$refine) 24 else 64
   # Past this, unknowns so outnumber observations that components only cost time.
-  supported <- max(4, ceiling(3 * length(view$values) / degrees_of_freedom(problem$survey$sizes, 1)))
-  min(wanted, supported, view$dim[1:2], affordable_rank(view$dim))
+  supported <- 3 * length(view$values) / degrees_of_freedom(problem$survey$sizes, 1)
+  min(wanted, max(ceiling(supported), 4), view$dim[1:2], affordable_rank(view$dim))
 }
 
 #' Look for a better level of the penalty

@@ -110,13 +110,14 @@ find_cross <- function(view) {
 #' @param counts List of the entries in each horizontal and each lateral slice.
 #' @noRd
 is_planned_cross <- function(cross, counts) {
-  outside <- Map(function(count, inside) count[count > 0 & !seq_along(count) %in% inside], counts, cross)
+  outside <- lapply(Map(replace, counts, cross, 0), function(count) count[count > 0])
   n <- sum(counts[[1]])
   # The entries that the block would hold, were rows and columns independent.
   expected <- sum(outside[[1]]) * sum(outside[[2]]) / n
   by_chance <- lengths(counts) * exp(-expected / lengths(outside))
   even <- vapply(outside, function(count) stats::median(count) >= 0.7 * mean(count), logical(1))
-  expected > max(8, 0.005 * n) && all(even, lengths(outside) > pmax(2 * by_chance + 1, 0.1 * lengths(counts)))
+  many <- lengths(outside) > pmax(2 * by_chance + 1, 0.1 * lengths(counts))
+  expected > max(8, 0.005 * n) && all(even, many)
 }
 
 #' The number of observed entries in each slice of each mode

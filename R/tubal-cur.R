@@ -25,7 +25,7 @@
 #' @export
 tubal_cur <- function(x, rows = NULL, cols = NULL, rank = NULL) {
   if (inherits(x, "tubal_fit")) {
-    if (length(c(rows, cols, rank)) > 0) abort_input("A fit has its own cross and rank: give only {.arg x}.")
+    if (length(c(rows, cols, rank)) > 0) abort_input("A fit has its own cross and rank.")
     return(fit_cur(x))
   }
   x <- as_tubal(x)

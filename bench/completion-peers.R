@@ -25,10 +25,11 @@ soft_impute <- function(observed, at, share) {
   column <- function(index) index[, 2] + observed$dim[2] * (index[, 3] - 1)
   columns <- unique(c(column(observed$index), column(at)))
   centre <- mean(observed$values)
-  x <- methods::as(Matrix::sparseMatrix(
-    observed$index[, 1], match(column(observed$index), columns),
-    x = observed$values - centre, dims = c(observed$dim[1], length(columns))
-  ), "Incomplete")
+  # A last column with one zero fixes the matrix's size.
+  x <- softImpute::Incomplete(
+    c(observed$index[, 1], observed$dim[1]),
+    c(match(column(observed$index), columns), length(columns) + 1), c(observed$values - centre, 0)
+  )
   fit <- softImpute::softImpute(x, min(20, dim(x) - 1), share * softImpute::lambda0(x))
   centre + softImpute::impute(fit, at[, 1], match(column(at), columns))
 }
@@ -49,7 +50,7 @@ tensor_miss <- function(observed, at, rank) {
 compare <- function(name, observed, at, truth) {
   rows <- list(
     lowtensor = best_of(1, function(unused) predict(tubal_complete(observed), at), truth),
-    softImpute = best_of(c(0.3, 0.1, 0.02), function(share) soft_impute(observed, at, share), truth),
+    softImpute = best_of(c(0.5, 0.1, 0.02), function(s) soft_impute(observed, at, s), truth),
     tensorMiss = if (prod(observed$dim) < 1e7) {
       best_of(c(0, 3, 8), function(rank) tensor_miss(observed, at, rank), truth)
     }

@@ -67,12 +67,13 @@ Rcpp::NumericVector side_to_r(const Factors& factors, int side, const Observed& 
 
 Rcpp::List solution_to_r(const Solution& solution, const Observed& observed) {
   const std::array<const char*, 4> outcomes = {"exact", "settled", "exhausted", "diverged"};
-  return Rcpp::List::create(Rcpp::Named("left") = side_to_r(solution.factors, 0, observed),
-                            Rcpp::Named("right") = side_to_r(solution.factors, 1, observed),
-                            Rcpp::Named("centre") = observed.centre + observed.scale * solution.factors.offset(),
- Rcpp::Named("tube_norms") = solution.tube_norms,
-                            Rcpp::Named("residuals") = solution.residuals,
-                            Rcpp::Named("outcome") = outcomes.at(static_cast<int>(solution.outcome)));
+  return Rcpp::List::create(
+      Rcpp::Named("left") = side_to_r(solution.factors, 0, observed),
+      Rcpp::Named("right") = side_to_r(solution.factors, 1, observed),
+      Rcpp::Named("centre") = observed.centre + observed.scale * solution.factors.offset(),
+      Rcpp::Named("tube_norms") = solution.tube_norms,
+      Rcpp::Named("residuals") = solution.residuals,
+      Rcpp::Named("outcome") = outcomes.at(static_cast<int>(solution.outcome)));
 }
 
 std::vector<Index> slices_of(const Rcpp::IntegerVector& positions, Index size) {
@@ -102,7 +103,7 @@ Rcpp::List core_fit_factors(const Rcpp::List& view, const Rcpp::List& model,
                               settings["growth"],
                               settings["level"],
                               settings["robust_scale"],
- settings["free_offset"],
+                              settings["free_offset"],
                               Rcpp::as<int>(settings["iterations"]),
                               settings["target"],
                               settings["tolerance"]};

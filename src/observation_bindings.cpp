@@ -142,7 +142,8 @@ int core_count_outside(const Rcpp::List& view) {
   const Cross cross = cross_of(view, observed);
   int count = 0;
   for (Index entry = 0; entry < observed.count; ++entry) {
-    count += cross.rows.contains[observed.row(entry)] + cross.cols.contains[observed.col(entry)] == 0;
+    count +=
+        cross.rows.contains[observed.row(entry)] + cross.cols.contains[observed.col(entry)] == 0;
   }
   return count;
 }
@@ -152,7 +153,8 @@ int core_count_outside(const Rcpp::List& view) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::IntegerVector core_find_entries(const Rcpp::IntegerMatrix& entries,
                                       const Rcpp::IntegerMatrix& index) {
-  if (entries.ncol() != 3 || index.ncol() != 3) throw std::invalid_argument("An index needs three columns.");
+  if (entries.ncol() != 3 || index.ncol() != 3)
+    throw std::invalid_argument("An index needs three columns.");
   const Observed observed{entries.begin(), nullptr, entries.nrow()};
   const Observed at{index.begin(), nullptr, index.nrow()};
   Rcpp::IntegerVector found = Rcpp::no_init(at.count);

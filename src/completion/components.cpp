@@ -125,7 +125,8 @@ Index size_probes(Factors& probes, Index s, const std::vector<double>& squares,
     for (int side = 0; side < 2; ++side) {
       const View<T> x = probes.factor<T>(s, side);
       double seen = 0;
-      for (Index i = 0; i < x.cols; ++i) seen += penalty.side(side).exposure[i] * std::norm(x(c, i));
+      for (Index i = 0; i < x.cols; ++i)
+        seen += penalty.side(side).exposure[i] * std::norm(x(c, i));
       curvature *= seen;
     }
     if (!(value > penalty.strength(probes, s, entry) && curvature > 0)) return c;
@@ -171,11 +172,13 @@ void add_components(Factors& factors, const std::vector<Index>& wanted, Sampler&
   Factors probes = factors.with_ranks(wanted);
   if (probes.largest_rank() == 0) return;
   std::vector<std::vector<double>> squares(probes.slice_count());
-  const double before = aim_probes({factors, probes, probes, {}, robust_scale}, sampler, penalty, squares, threads);
+  const double before =
+      aim_probes({factors, probes, probes, {}, robust_scale}, sampler, penalty, squares, threads);
   std::vector<Index> ranks = factors.ranks();
   std::vector<double> slopes(ranks.size());
   probes.for_each_slice(threads, [&](Index s, auto scalar) {
-    ranks[s] += size_probes<decltype(scalar)>(probes, s, squares[s], penalty, level, entry, slopes[s]);
+    ranks[s] +=
+        size_probes<decltype(scalar)>(probes, s, squares[s], penalty, level, entry, slopes[s]);
   });
   if (ranks == factors.ranks()) return;
   Factors grown = factors.with_ranks(ranks);

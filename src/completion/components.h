@@ -12,8 +12,10 @@ namespace lowtensor {
 std::vector<double> balance(Factors& factors, const Penalty& penalty, double floor, int threads);
 
 // Finds up to wanted[s] leading directions of the residuals in each slice, by power iteration,
-// and adds those that would lower the objective at the level `entry`, at their best size for `level`.
+// and adds those that would lower the objective at the level `entry`, at their best size for
+// `level`.
 void add_components(Factors& factors, const std::vector<Index>& wanted, Sampler& sampler,
-                    const Penalty& penalty, double level, double entry, double robust_scale, int threads);
+                    const Penalty& penalty, double level, double entry, double robust_scale,
+                    int threads);
 
 }  // namespace lowtensor

@@ -91,7 +91,8 @@ class FactorSolver {
       const double length = search_line(direction, slope, memory.empty() ? 0.7 : 1, level, trial);
       const double gain = length > 0 ? current_.value - trial.value : 0;
       if (length > 0) {
-        memory.record(length, direction.values(), current_.descent.values(), trial.descent.values());
+        memory.record(length, direction.values(), current_.descent.values(),
+                      trial.descent.values());
         std::swap(current_, trial);
       } else {
         memory.clear();

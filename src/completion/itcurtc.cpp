@@ -194,8 +194,8 @@ Solution Itcurtc::solve() && {
   double ceiling = 1;
   const double start = advance(solution.factors, pace, candidate);
   double reached = start;
-  for (int stalls = 0; solution.outcome == Outcome::exhausted &&
-                       solution.iterations() < options_.iterations;) {
+  for (int stalls = 0;
+       solution.outcome == Outcome::exhausted && solution.iterations() < options_.iterations;) {
     const Matrix<double> values = singular_values_;
     const double residual = advance(candidate, pace, next);
     if (adaptive && !(residual <= reached)) {

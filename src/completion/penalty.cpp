@@ -124,13 +124,15 @@ Penalty::Penalty(const Observed& observed, const Cross& cross, std::array<double
   for (int side = 0; side < 2; ++side) {
     std::vector<double> counts = partners[1 - side][0];
     for (Index i = 0; i < observed.size(side); ++i) counts[i] += partners[1 - side][1][i];
-    sides_[side] = make_metric(observed, cross.side(side), smoothness[side], partners[side], counts);
+    sides_[side] =
+        make_metric(observed, cross.side(side), smoothness[side], partners[side], counts);
   }
 }
 
 int Penalty::fuller_arm() const {
   const auto held = [](const SideMetric& metric) {
-    return std::inner_product(metric.exposure.begin(), metric.exposure.end(), metric.inside.begin(), 0.0);
+    return std::inner_product(metric.exposure.begin(), metric.exposure.end(), metric.inside.begin(),
+                              0.0);
   };
   return held(sides_[1]) > held(sides_[0]) ? 1 : 0;
 }
@@ -146,8 +148,9 @@ double Penalty::subtract_gradient(const Factors& factors, double level, Factors&
   factors.for_each_slice(threads, [&](Index s, auto /*scalar*/) {
     const double weight = strength(factors, s, level);
     for (int side = 0; side < 2; ++side) {
-      values[s] += weight / 2 *
-                   sides_[side].add_product(factors.factor(s, side), -weight, descent.factor(s, side));
+      values[s] +=
+          weight / 2 *
+          sides_[side].add_product(factors.factor(s, side), -weight, descent.factor(s, side));
     }
   });
   return std::accumulate(values.begin(), values.end(), 0.0);
@@ -163,7 +166,8 @@ ChainSolver::ChainSolver(const SideMetric& metric,
     for (Index c = 0; c < inverse_pivots_.rows(); ++c) {
       const double coupling = weights[c] * metric.smoothness;
       const double eliminated = i > 0 ? coupling * coupling * inverse_pivots_(c, i - 1) : 0;
-      inverse_pivots_(c, i) = 1 / (metric.exposure[i] * own[c] + weights[c] * diagonal - eliminated);
+      inverse_pivots_(c, i) =
+          1 / (metric.exposure[i] * own[c] + weights[c] * diagonal - eliminated);
     }
   }
   if (metric.smoothness == 0) return;
@@ -202,7 +206,8 @@ Preconditioner::Preconditioner(const Factors& factors, const Penalty& penalty, d
       const std::array<Matrix<T>, 2> curvature = {weighted_gram(other, metric.partners[0]),
                                                   weighted_gram(other, metric.partners[1])};
       const double ridge = strength / (penalty.density() * other.cols);
-      Matrix<T> basis = common_basis(curvature, ridge, metric.smoothness > 0 || !metric.has_outside);
+      Matrix<T> basis =
+          common_basis(curvature, ridge, metric.smoothness > 0 || !metric.has_outside);
       pieces_[s][side].chains = ChainSolver(metric,
                                             {diagonal_of(basis, product(curvature[0], basis)),
                                              diagonal_of(basis, product(curvature[1], basis))},

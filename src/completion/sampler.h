@@ -68,8 +68,8 @@ struct Batches {
   std::vector<double> values;
 
   // Takes the model's coefficients in `tubes`, and leaves those of a batch's residuals there.
-  Misfit compare(Index batch, const TubeTransform& transform, View<double> tubes,
-                 const Sweep& job, std::vector<double>& scratch) const;
+  Misfit compare(Index batch, const TubeTransform& transform, View<double> tubes, const Sweep& job,
+                 std::vector<double>& scratch) const;
 };
 
 // The stride of a buffer of tubes: just off a power of two, which would crowd the cache's sets.

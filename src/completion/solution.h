@@ -15,7 +15,7 @@ enum class Outcome {
 struct Solution {
   Factors factors;
   std::vector<double> tube_norms;  // of the singular tubes, falling
-  std::vector<double> residuals;  // their root mean square, after each iteration
+  std::vector<double> residuals;   // their root mean square, after each iteration
   Outcome outcome = Outcome::exhausted;
 
   Index iterations() const { return static_cast<Index>(residuals.size()); }

@@ -64,7 +64,8 @@ struct Place {
   Index offset = 0;
 };
 
-std::vector<Place> tile_places(const std::vector<Index>& slices, Index size, Index side, Place unit) {
+std::vector<Place> tile_places(const std::vector<Index>& slices, Index size, Index side,
+                               Place unit) {
   std::vector<Place> places(size);
   Index at = 0;
   for (const Index slice : slices) {
@@ -136,8 +137,10 @@ TileSampler::TileSampler(const Observed& observed, const Block& block,
 }
 
 void TileSampler::sort_into_tiles(const Observed& observed) {
-  const std::vector<Place> row_places = tile_places(rows_, observed.rows, height_, {tiles_across_, 1});
-  const std::vector<Place> col_places = tile_places(cols_, observed.cols, tile_width_, {1, height_});
+  const std::vector<Place> row_places =
+      tile_places(rows_, observed.rows, height_, {tiles_across_, 1});
+  const std::vector<Place> col_places =
+      tile_places(cols_, observed.cols, tile_width_, {1, height_});
   // A counting sort, in which each thread takes one run of the entries.
   const auto runs = static_cast<int>(parts_.size());
   const Index tiles = panel_count_ * tiles_across_;
@@ -147,7 +150,8 @@ void TileSampler::sort_into_tiles(const Observed& observed) {
       for (Index entry = observed.count * run / runs; entry < end; ++entry) {
         const Place row = row_places[observed.row(entry)];
         const Place col = col_places[observed.col(entry)];
-        if (row.tile >= 0 && col.tile >= 0) visit(entry, run, row.tile + col.tile, row.offset + col.offset);
+        if (row.tile >= 0 && col.tile >= 0)
+          visit(entry, run, row.tile + col.tile, row.offset + col.offset);
       }
     });
   };
@@ -161,7 +165,8 @@ void TileSampler::sort_into_tiles(const Observed& observed) {
   batches_.starts.resize(tiles + 1);
   for (Index tile = 0, slot = 0; tile < tiles; batches_.starts[++tile] = slot) {
     for (Index run = 0; run < runs; ++run) {
-      if (next(tile, run) > 0) used_cols_[tile] = std::max(used_cols_[tile], last_offsets(tile, run) / height_ + 1);
+      if (next(tile, run) > 0)
+        used_cols_[tile] = std::max(used_cols_[tile], last_offsets(tile, run) / height_ + 1);
       slot += std::exchange(next(tile, run), slot);
     }
   }
@@ -296,7 +301,8 @@ Misfit TileSampler::sweep(const Sweep& job) {
   if (job.sides[0] && &job.multipliers != &job.model) {
     pack_right(job.multipliers, right_multipliers_);
   }
-  parallel_for(threads, threads, [&](Index task, int /*worker*/) { sweep_part(job, parts_[task]); });
+  parallel_for(threads, threads,
+               [&](Index task, int /*worker*/) { sweep_part(job, parts_[task]); });
   if (job.sides[1]) {
     job.out.for_each_slice(threads, [&](Index s, auto /*scalar*/) {
       const View<double> right = job.out.factor(s, 1);

@@ -27,7 +27,8 @@ struct TileProduct {
       LOWTENSOR_UNROLL
       for (int at = 0; at < tile_padding * Count; ++at) {
         sums[at / Count][at % Count] = Vector<double, Bytes>{};
-        if (Add) load(sums[at / Count][at % Count], out + at / Count * c_stride + at % Count * width);
+        if (Add)
+          load(sums[at / Count][at % Count], out + at / Count * c_stride + at % Count * width);
       }
       const double* left = a_start;
       const double* right = b_start;

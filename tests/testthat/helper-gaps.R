@@ -20,5 +20,5 @@ complete_unrefined <- function(x, rank = NULL, ...) {
 }
 
 expect_recovered <- function(fit, truth, tolerance = 1e-5) {
-  testthat::expect_lt(relative_error(as.array(fit), truth), tolerance) # nolint: object_usage_linter.
+  testthat::expect_lt(relative_error(as.array(fit), truth), tolerance)
 }

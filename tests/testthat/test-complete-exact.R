@@ -78,7 +78,7 @@ test_that("with nothing missing, the solver shrinks the singular values of each 
     x <- with_noise(simulate_tubal(c(16, 25, depth), 2))
     view <- as_view(as_observations(x), 1:3)
     model <- new_model(dim(x), new_transform("fft", depth), penalty = 0.3)
-    run <- run_factor_solver(model, view, 1, 1, free_offset = FALSE, iterations = 200, tolerance = 0)
+    run <- run_factor_solver(model, view, 1, 1, free_offset = FALSE, iterations = 99, tolerance = 0)
     expected <- reference_shrink(x, 0.3 * (4 + 5) * sqrt(depth))
     expect_equal(model_array(run$model), expected, tolerance = 1e-5)
     expect_equal(model_values(run$model, view$index), as.vector(expected), tolerance = 1e-5)

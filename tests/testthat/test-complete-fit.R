@@ -68,3 +68,14 @@ test_that("a damaged fit, or one from a newer format, is refused", {
     expect_refused(summary(damaged), "damaged")
   }
 })
+
+test_that("fits of format 1 open, and give the same values and intervals", {
+  saved <- readRDS(test_path("fixtures", "completion-format-1.rds"))
+  expect_named(saved, c("exact", "tuned", "turned", "refined", "itcurtc", "tnn"))
+  for (case in saved) {
+    gaps <- is.na(residuals(case$fit))
+    expect_equal(as.array(case$fit)[gaps], unname(case$limits[, "fit"]))
+    expect_equal(predict(case$fit, interval = "prediction", level = 0.8), case$limits)
+    expect_output(print(summary(case$fit)), "Tubal completion")
+  }
+})

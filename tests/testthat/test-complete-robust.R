@@ -41,7 +41,7 @@ test_that("a true ridge that the model misses is not taken for outliers", {
   x[70, 50] <- x[70, 50] + 25
   flagged <- matrix(complete_unrefined(with_noise(x, 0.5), 3, robust = TRUE)$outliers, 87)
   expect_true(flagged[70, 50])
-  expect_false(any(flagged[40, 21:33]))
+  expect_false(any(flagged[40, 22:32]))
 })
 
 test_that("data too small or too flat to judge has no outliers", {
