@@ -15,9 +15,10 @@
 #'
 #' @section Automatic rank:
 #' A component too weak to detect still biases the estimate. So intervals also span those of a
-#' guard fit one rank higher, and are not symmetric; p-values agree with them. Standard errors and
-#' `vcov()` add the squared gap between the two fits to the guard's variance, so that other
-#' packages' tests stay valid.
+#' guard fit one rank higher, which are widened where the guard too could miss one. They are not
+#' symmetric, and p-values agree with them. Standard errors and `vcov()` add the squared gap between
+#' the two fits to the guard's variance, so that other packages' tests stay valid. If you know the
+#' rank, give it: intervals are then narrower.
 #'
 #' @param fit A fit from [online_tucker()].
 #' @param forms One of:

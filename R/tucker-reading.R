@@ -10,8 +10,9 @@ unidentified_share <- 1e-6
 #' @param estimate Function of the state or its guard that gives the forms' values.
 #' @param spread Function of the same and a covariance of its parameters that gives the forms'
 #'   variances.
+#' @param allowance Number: what multiplies the guard's variances.
 #' @noRd
-take_reading <- function(state, estimate, spread) {
+take_reading <- function(state, estimate, spread, allowance = hidden_allowance(state$guard)) {
   read_point <- function(point) {
     values <- estimate(point)
     if (is.null(point$covariance)) {
@@ -27,6 +28,7 @@ take_reading <- function(state, estimate, spread) {
   reading <- c(read_point(state), state[c("df", "n")])
   if (is_guarded(state)) {
     reading$guard <- read_point(state$guard)
+    reading$guard$variance <- allowance * reading$guard$variance
     reading$variance[is.na(reading$guard$variance)] <- NA
   }
   if (is.null(state$covariance)) {
@@ -35,6 +37,24 @@ take_reading <- function(state, estimate, spread) {
     reading$reason <- "Where intervals are NA, the data so far do not identify the value."
   }
   reading
+}
+
+#' How much a guard's variances must grow to allow for a component that it too has missed
+#'
+#' Such a component adds up to `noise_reach()^2` to the squared error, where the guard's own noise
+#' adds one for each parameter. That matters at rank 1, from order 3.
+#' @param guard List of a `core` and `factors`.
+#' @noRd
+hidden_allowance <- function(guard) {
+  dim <- vapply(guard$factors, nrow, integer(1))
+  max(noise_reach(dim)^2 / tucker_parameters(dim, dim(guard$core)), 1)
+}
+
+#' The strength, in standard errors, that a component fitted to noise stays below
+#' @param dim Integer vector: the coefficient's shape.
+#' @noRd
+noise_reach <- function(dim) {
+  sum(sqrt(dim[dim > 1]))
 }
 
 #' Give the factor rows of unseen slices a typical size
@@ -95,9 +115,8 @@ read_block <- function(state, block) {
 #' @param state List from `inference_state()`.
 #' @noRd
 read_scalars <- function(state) {
-  take_reading(state, function(point) as.double(point$scalars), function(point, covariance) {
-    utils::tail(diag(covariance), length(point$scalars))
-  })
+  spread <- function(point, covariance) utils::tail(diag(covariance), length(point$scalars))
+  take_reading(state, function(point) as.double(point$scalars), spread, allowance = 1)
 }
 
 #' Standard errors; with a guard fit, root mean squared errors that take it as unbiased

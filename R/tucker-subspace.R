@@ -113,8 +113,7 @@ stands_out <- function(state, point, mode) {
   point$core[slice.index(point$core, mode) < rank[mode]] <- 0
   component <- list(kind = "dense", x = matrix(expand_tucker(point)), names = "weakest")
   reading <- read_block(state[names(state) != "guard"], forms_block(component, state))
-  # The spectral norm of a Gaussian tensor is below the sum of the roots of its dimensions.
-  noise <- sum(sqrt(vapply(point$factors, nrow, integer(1))))
+  noise <- noise_reach(vapply(point$factors, nrow, integer(1)))
   isTRUE(reading$estimate > noise * sqrt(reading$variance))
 }
 

@@ -30,13 +30,17 @@ real_response <- function(name, rank, n) {
 #' @param rank Whole number, or `NULL`: the rank to fit.
 weak_component <- function(strength, dim, first = 2, rank = NULL) {
   n <- 1500
-  pick <- observations_of(simulate_tucker(dim, 1, 20000)$x)
-  case <- if (first == 0) "zero coefficient" else paste("second component of strength", strength)
+  pick <- observations_of(simulate_tucker(dim, 1, 2 * n)$x)
+  case <- if (first > 0) {
+    paste("second component of strength", strength)
+  } else {
+    paste("zero coefficient,", if (is.null(rank)) "automatic" else "given", "rank")
+  }
   report(paste0(case, ", ", paste(dim, collapse = " x ")), replicate(replicates(100), {
     factors <- simulate_tucker(dim, 2, n = 0)$factors
     component <- function(j) Reduce(outer, lapply(factors, `[`, , j))
     truth <- first * component(1) + strength / sqrt(n) * component(2)
-    x <- pick(sample(20000, n))
+    x <- pick(sample(2 * n, n))
     fit <- online_tucker(x, drop(c(truth) %*% matrix(x, ncol = n)) + rnorm(n), rank)
     c(covers_forms(fit, truth), rank = max(fit$rank))
   }))
@@ -45,7 +49,8 @@ weak_component <- function(strength, dim, first = 2, rank = NULL) {
 set.seed(1)
 save_result("inference-misfit", do.call(rbind, c(
   Map(real_response, rep(c("air", "fashion"), each = 2), rank = 1:2, n = 8000),
-  lapply(c(0, 3, 5, 7, 9, 12, 20), weak_component, dim = c(8, 7, 6)),
-  lapply(c(3, 5, 7, 10), weak_component, dim = c(12, 9)),
+  lapply(c(0, 3, 5, 7, 9, 12, 20), weak_component, dim = c(10, 10, 10)),
+  lapply(c(4, 7), weak_component, dim = c(12, 9)),
+  lapply(c(5, 7), weak_component, dim = c(6, 6, 5, 5)),
   lapply(list(NULL, 1, 2), weak_component, strength = 0, dim = c(8, 7, 6), first = 0)
 )))

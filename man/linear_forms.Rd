@@ -86,9 +86,10 @@ An interval that the fit cannot back is \code{NA}, and the result's attribute \c
 \section{Automatic rank}{
 
 A component too weak to detect still biases the estimate. So intervals also span those of a
-guard fit one rank higher, and are not symmetric; p-values agree with them. Standard errors and
-\code{vcov()} add the squared gap between the two fits to the guard's variance, so that other
-packages' tests stay valid.
+guard fit one rank higher, which are widened where the guard too could miss one. They are not
+symmetric, and p-values agree with them. Standard errors and \code{vcov()} add the squared gap between
+the two fits to the guard's variance, so that other packages' tests stay valid. If you know the
+rank, give it: intervals are then narrower.
 }
 
 \examples{

@@ -103,6 +103,18 @@ test_that("intervals span the guard fit's, and tests agree with them", {
   expect_true(all(confint(forms, type = "simultaneous")[, 2] > table$conf.high))
 })
 
+test_that("a component too weak to be chosen does not spoil the intervals", {
+  set.seed(11)
+  x <- random_array(c(7, 7, 7, 600))
+  covered <- replicate(12, {
+    factors <- simulate_tucker(c(7, 7, 7), 2, n = 0)$factors
+    truth <- reference_expand(array(c(2, rep(0, 6), 5 / sqrt(600)), c(2, 2, 2)), factors)
+    map <- entry_map(online_tucker(x, c(c(truth) %*% matrix(x, 343)) + rnorm(600)))
+    share_covered(map$conf.low, map$conf.high, truth)
+  })
+  expect_gt(mean(covered), 0.9)
+})
+
 test_that("p-values are those of the t distribution", {
   reading <- list(estimate = c(0, 0.1, -2, 5, 10, 1, 1), variance = c(1, 1, 1, 1, 1, 0, NA))
   for (df in c(5, 300, 1e4, 1e12, Inf)) {
