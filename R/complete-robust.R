@@ -45,16 +45,19 @@ find_outliers <- function(model, problem, leniency = 1) {
   fitted <- model_values(model, view$index, problem$threads)
   residuals <- view$values - fitted
   scales <- residual_scales(model, view, fitted, problem$threads) * leniency
-  chances <- outlier_chances(view$values, residuals, 1.5 * scales, 3)
+  bins <- bin_values(view$values, mean(scales))
+  chances <- outlier_chances(bins, residuals, 1.5 * scales, 3)
   # Heavy tails are assumed first; the entries that pass show whether lighter ones will do.
   seen <- stats::quantile(abs(residuals / scales)[chances < 0.5], c(0.5, 0.95), names = FALSE)
   df <- c(30, 10, 5)
   df <- df[stats::qt(0.975, df) / stats::qt(0.75, df) * seen[1] > seen[2]][1]
   if (!is.na(df)) {
     unit <- max(seen[1], 1) / stats::qt(0.75, df)
-    chances <- outlier_chances(view$values, residuals, unit * scales, df)
+    chances <- outlier_chances(bins, residuals, unit * scales, df)
   }
   outlying <- chances > 0.5
+  # However rough its place, a sound value does not miss by the whole range of the others.
+  outlying <- outlying | abs(residuals) > pmax(sound_range(view$values[!outlying]), 3 * scales)
   ends <- range(fitted)
   plausible <- view$values == within_bounds(view$values, ends + c(-1, 1) * diff(ends))
   doubtful <- which(outlying & plausible)
@@ -139,24 +142,38 @@ residual_scales <- function(model, view, fitted, threads) {
   exp(level + effects_at(additive_effects(view, mean(view$values)), view$index))
 }
 
+#' The span of some values, less their most extreme thousandth at each end
+#' @param values Numeric vector.
+#' @noRd
+sound_range <- function(values) {
+  diff(stats::quantile(values, c(0.001, 0.999), names = FALSE))
+}
+
+#' Sort values into bins that widen away from their centre, so as to span outliers of any size
+#' @param values Numeric vector.
+#' @param least Positive number: about four times the narrowest width allowed.
+#' @return A list: each value's `bin`, numbered from 1, and its `width`.
+#' @noRd
+bin_values <- function(values, least) {
+  centre <- stats::median(values)
+  unit <- max(typical_size(values - centre), least)
+  bin <- floor(4 * asinh((values - centre) / unit))
+  list(bin = match(bin, unique(bin)), width = unit * (sinh((bin + 1) / 4) - sinh(bin / 4)))
+}
+
 #' The chance that each entry is an outlier, from a mixture fitted by EM
 #'
 #' A sound entry has a residual from Student's t. An outlier has a value from a histogram that is
 #' learnt too, so it may be a spike, a stuck sensor's code or plain noise.
-#' @param values,residuals,scales Numeric vectors, by entry.
+#' @param bins List from `bin_values()`.
+#' @param residuals,scales Numeric vectors, by entry.
 #' @param df Number: the degrees of freedom of the t.
 #' @noRd
-outlier_chances <- function(values, residuals, scales, df) {
-  centre <- stats::median(values)
-  unit <- max(typical_size(values - centre), mean(scales))
-  # Bins widen away from the centre, so that they can span outliers of any size.
-  bin <- floor(4 * asinh((values - centre) / unit))
-  width <- unit * (sinh((bin + 1) / 4) - sinh(bin / 4))
-  bin <- match(bin, unique(bin))
+outlier_chances <- function(bins, residuals, scales, df) {
   sound <- stats::dt(residuals / scales, df) / scales
   chances <- as.double(abs(residuals) > 4 * scales)
   for (round in 1:20) {
-    outlying <- rowsum(chances, bin)[bin] / length(values) / width
+    outlying <- rowsum(chances, bins$bin)[bins$bin] / length(chances) / bins$width
     chances <- 1 / (1 + (1 - mean(chances)) * sound / pmax(outlying, .Machine$double.xmin))
   }
   chances * (abs(residuals) > 3 * scales)
