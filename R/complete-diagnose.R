@@ -150,7 +150,11 @@ print.tubal_diagnosis <- function(x, ...) {
   print_fields(paste("Gaps in a", format_shape(x$dim), "array"), list(
     Observed = format_share(x$n, x$dim),
     Pattern = patterns[[x$pattern]],
-    Supports = paste("exact recovery up to about tubal rank", x$supported_rank),
+    Supports = if (x$supported_rank == 0) {
+      "no exact recovery, even at tubal rank 1"
+    } else {
+      paste("exact recovery up to about tubal rank", x$supported_rank)
+    },
     `Hold-out` = format_holdout(x$holdout),
     Problems = if (length(x$problems) == 0) "none found" else paste(x$problems, collapse = " ")
   ))

@@ -2,6 +2,15 @@
 # errors is regressed on features of each entry's surroundings, apart inside and outside the cross.
 # An interval is the scale predicted at a gap, times a quantile of the held-out errors over theirs.
 
+#' @section Prediction intervals:
+#' Intervals are for the values that would have been measured in the gaps, noise included. They are
+#' calibrated on held-out entries, apart inside and outside the cross, and are wider where the data
+#' is rougher or sparser. They cover the stated share of the gaps on average, if the gaps are like
+#' the entries that were held out; they are not calibrated for observed entries. One that cannot be
+#' backed is `NA`, with a warning that says why. `vignette("methods")` has the details.
+#' @name tubal_fit
+NULL
+
 most_calibration_entries <- 10000
 
 #' Learn from the hold-out how large the errors are
@@ -14,7 +23,8 @@ most_calibration_entries <- 10000
 calibrate_intervals <- function(result, problem) {
   holdout <- result$holdout
   survey <- problem$survey
-  if (isTRUE(result$exact)) {
+  # A few equal values do not show that an array is constant.
+  if (isTRUE(result$exact) && (survey$spread > 0 || length(problem$view$values) >= 30)) {
     # At the fewest samples that determine an array, gaps err by hundreds of times the residual.
     margin <- 1000 * utils::tail(result$residuals, 1) + 1e-12 * (abs(survey$centre) + survey$spread)
     return(list(profile = list(counts = survey$counts), margin = margin))
@@ -86,26 +96,34 @@ fit_error_scale <- function(errors, features) {
 prediction_limits <- function(fit, at, estimate, level) {
   intervals <- check_intervals(fit)
   widths <- rep(intervals$margin %||% NA_real_, nrow(at))
-  reason <- "no entry was held out (see `holdout` in tubal_control())"
   if (!is.null(intervals$inside %||% intervals$outside)) {
-    reason <- "too few entries could be held out for this level"
     outside <- outside_cross(fit, at)
     for (part in split(seq_along(widths), outside + 2L * (seq_along(widths) %/% 1000000L))) {
       widths[part] <- half_widths(fit, at[part, , drop = FALSE], outside[part[1]], level)
     }
   }
-  if (!is.null(intervals) && !anyNA(widths)) {
-    reason <- "they lie in slices with too few observations to judge their errors"
-    needed <- if (fit$exact) c(1, 1, 0) * fit$rank * length(intervals$profile$counts[[3]]) else 0
-    for (mode in 1:3) {
-      widths[intervals$profile$counts[[mode]][at[, mode]] < max(rep_len(needed, 3)[mode], 1)] <- NA
-    }
+  reason <- if (is.null(intervals)) {
+    "no entry was held out (see `holdout` in tubal_control())"
+  } else if (anyNA(widths)) {
+    "too few entries could be held out for this level"
+  } else {
+    "the slice has too few observations to judge the error"
   }
+  if (!is.null(intervals)) widths[in_thin_slice(fit, at)] <- NA
   lost <- sum(is.na(widths))
   if (lost > 0) {
     warn_user("{lost} interval{?s} {?is/are} NA: {reason}.", class = "lowtensor_no_intervals")
   }
   cbind(lwr = estimate - widths, upr = estimate + widths)
+}
+
+#' Which entries lie in an empty slice, or in one that an exact fit does not determine?
+#' @param fit,at As for `prediction_limits()`.
+#' @noRd
+in_thin_slice <- function(fit, at) {
+  counts <- fit$intervals$profile$counts
+  unknowns <- if (fit$exact) max(fit$rank * length(counts[[3]]), 1) else 1
+  counts[[1]][at[, 1]] < unknowns | counts[[2]][at[, 2]] < unknowns | counts[[3]][at[, 3]] == 0
 }
 
 #' Half the widths of the intervals in one part of the array
@@ -137,9 +155,9 @@ check_intervals <- function(fit) {
   is_calibration <- function(part, features) {
     profile <- intervals$profile
     is.null(part) || all(
-      is.double(unlist(c(part, profile))), length(part$scores) > 0, length(profile$unit) == 1,
-      length(profile$lowest) == 1, identical(dim(part$ranges), c(2L, features)),
-      length(part$coefficients) == features + 1,
+      is.double(unlist(c(part, profile), use.names = FALSE)), length(part$scores) > 0,
+      length(profile$unit) == 1, length(profile$lowest) == 1,
+      identical(dim(part$ranges), c(2L, features)), length(part$coefficients) == features + 1,
       identical(lengths(c(profile$slices, profile$distances)), dim[c(1:3, 1:2)]),
       lengths(profile$blocks) == c(3, rep(prod(ceiling(dim / profile$blocks$sides)), 2))
     )

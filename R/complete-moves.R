@@ -131,8 +131,8 @@ propose_change <- function(move, estimate, known, turn, threads) {
   # observation counts as known, so wide gaps are crossed at little cost.
   dim <- dim(estimate)
   tubes <- matrix(estimate, ncol = dim[3])
-  some <- tubes[unique(round(seq(1, nrow(tubes), length.out = 4000))), , drop = FALSE]
-  basis <- matrix(tubal_svd(some, rank = move$shape[3])$v, dim[3])
+  some <- tubes[even_sample(nrow(tubes), 1500), , drop = FALSE]
+  basis <- svd(some, nu = 0, nv = move$shape[3])$v
   scores <- array(tubes %*% basis, c(dim[1:2], ncol(basis)))
   change <- run_move(move, scores, array(known$seen_tubes, dim(scores)), threads)
   array(tcrossprod(matrix(change, ncol = ncol(basis)), basis), dim)

@@ -52,7 +52,7 @@ refinement_obstacle <- function(view, holdout) {
     "no entry is missing"
   } else if (length(view$values) < 0.02 * size) {
     "under 2% of the entries are observed"
-  } else if (size > 5e7 || 200 * size > memory_limit()) {
+  } else if (size > 5e7 || 300 * size > memory_limit()) {
     "the dense array is too large"
   } else if (length(holdout$values) < 50) {
     "too few entries could be held out"

@@ -63,7 +63,8 @@ test_that("an interval that cannot be backed is NA, with the reason", {
   expect_unbacked(tubal_complete(x, control = tubal_control(holdout = 0)), cbind(1, 1), "held out")
   expect_unbacked(tubal_complete(x), cbind(1, 1), "too few entries", level = 0.999)
   expect_warning(fit <- tubal_complete(replace(volcano, row(volcano) == 9, NA)), "no observation")
-  expect_unbacked(fit, cbind(9, 1), "slices with too few")
+  expect_unbacked(fit, cbind(9, 1), "slice has too few")
+  expect_unbacked(tubal_complete(matrix(c(2, 2, 2, NA), 2)), cbind(2, 2), "held out")
 })
 
 test_that("a damaged calibration is refused", {
