@@ -87,12 +87,27 @@ check_entry_index <- function(index, dim, dimnames, arg) {
     abort_argument(arg, paste("an index with", length(dim), "columns, one for each mode"), index)
   }
   columns <- match(names(dimnames), colnames(index))
-  if (length(columns) == 0 || anyNA(columns) || anyDuplicated(columns)) columns <- seq_along(dim)
+  named <- length(columns) > 0 && !anyNA(columns) && !anyDuplicated(columns)
+  if (!named) columns <- seq_along(dim)
   positions <- vapply(seq_along(dim), function(mode) {
     given <- if (is.data.frame(index)) index[[columns[mode]]] else index[, columns[mode]]
+    if (named && is.data.frame(index)) given <- numbers_as_labels(given, dimnames[[mode]])
     mode_positions(given, mode, dim, dimnames, arg)
   }, integer(nrow(index)))
   matrix(positions, ncol = length(dim))
+}
+
+#' Read numbers as labels where the labels are numbers, as in `year = 2020` or `lag = 1`
+#' @param given Vector: a column of a table.
+#' @param labels Character vector or `NULL`: those of the mode that the column is named after.
+#' @noRd
+numbers_as_labels <- function(given, labels) {
+  values <- suppressWarnings(as.double(labels))
+  if (!is.numeric(given) || length(values) == 0 || anyNA(values)) {
+    return(given)
+  }
+  at <- match(given, values)
+  replace(labels[at], is.na(at), given[is.na(at)])
 }
 
 #' Turn numbers or labels into positions along a mode

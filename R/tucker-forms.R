@@ -25,7 +25,8 @@
 #'   * A named list of arrays `M`, each of the coefficient's shape. An item may also be a vector
 #'     that gives the position or labels of one entry.
 #'   * An index matrix or data frame, with one row for each entry and one column for each mode,
-#'     holding positions or labels from the dimnames.
+#'     holding positions or labels from the dimnames. Numbers are positions, except in a data frame
+#'     whose columns are named after the modes, for a mode whose labels are numbers.
 #'   * `NULL`, for the forms that the fit tracks.
 #' @param object,x The result of `linear_forms()`.
 #' @param parm Names or positions of the forms wanted; by default all.
@@ -34,6 +35,7 @@
 #' @param horizon Number: the count of observations at which a sequence is tightest. It must be
 #'   the same at every look. The default is 30 times the sum of the coefficient's dimensions.
 #' @param conf.int Flag: include the intervals?
+#' @param complete Ignored; other packages pass it.
 #' @param ... Not used.
 #' @return An object of class `linear_forms`. For `m` forms, `coef()` gives a named vector, `vcov()`
 #'   an `m` x `m` matrix, `confint()` an `m` x 2 matrix, and `tidy()` a data frame of `term`,
@@ -104,13 +106,15 @@ read_forms <- function(state, forms) {
 
 #' @rdname linear_forms
 #' @export
-coef.linear_forms <- function(object, ...) {
+coef.linear_forms <- function(object, complete = TRUE, ...) {
+  check_no_dots(...)
   stats::setNames(object$reading$estimate, object$names)
 }
 
 #' @rdname linear_forms
 #' @export
-vcov.linear_forms <- function(object, ...) {
+vcov.linear_forms <- function(object, complete = TRUE, ...) {
+  check_no_dots(...)
   forms_covariance(object, seq_along(object$names))
 }
 

@@ -10,9 +10,9 @@
 \usage{
 linear_forms(fit, forms = NULL)
 
-\method{coef}{linear_forms}(object, ...)
+\method{coef}{linear_forms}(object, complete = TRUE, ...)
 
-\method{vcov}{linear_forms}(object, ...)
+\method{vcov}{linear_forms}(object, complete = TRUE, ...)
 
 \method{confint}{linear_forms}(
   object,
@@ -40,11 +40,14 @@ linear_forms(fit, forms = NULL)
 \item A named list of arrays \code{M}, each of the coefficient's shape. An item may also be a vector
 that gives the position or labels of one entry.
 \item An index matrix or data frame, with one row for each entry and one column for each mode,
-holding positions or labels from the dimnames.
+holding positions or labels from the dimnames. Numbers are positions, except in a data frame
+whose columns are named after the modes, for a mode whose labels are numbers.
 \item \code{NULL}, for the forms that the fit tracks.
 }}
 
 \item{object, x}{The result of \code{linear_forms()}.}
+
+\item{complete}{Ignored; other packages pass it.}
 
 \item{...}{Not used.}
 

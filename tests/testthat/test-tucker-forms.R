@@ -31,6 +31,14 @@ test_that("every way to write a form gives the same result", {
   expect_named(coef(linear_forms(fit, rbind(a = c(1, 1, 1), a = 2))), c("a", "a.1"))
 })
 
+test_that("in a table keyed by the modes, numbers are labels where the labels are numbers", {
+  labels <- list(site = c("a", "b"), lag = c("3", "2", "1"))
+  check <- function(index) check_entry_index(index, 2:3, labels, "index")
+  expect_equal(check(data.frame(lag = 1, site = 2)), cbind(2, 3))
+  expect_equal(check(cbind(site = 2, lag = 1)), cbind(2, 1))
+  expect_refused(check(data.frame(site = 1, lag = 4)), "no such label")
+})
+
 test_that("bad forms and arguments are refused with their cause", {
   set.seed(3)
   fit <- labelled_stream(rank = 2)$fit
