@@ -22,8 +22,9 @@ window_stream <- function(coefficient, sigma = 1) {
 #' Feed a stream to a fit until it holds linearised sums and gives intervals
 #' @param draw Function from `window_stream()`.
 #' @param batch Whole number: the observations in each call.
+#' @param least Number: the fewest observations to add.
 #' @param ... Passed to `online_tucker()`.
-settled_fit <- function(draw, batch, ...) {
+settled_fit <- function(draw, batch, least, ...) {
   data <- draw(batch)
   fit <- online_tucker(data$x, data$y, ...)
   repeat {
@@ -32,7 +33,7 @@ settled_fit <- function(draw, batch, ...) {
       fit <- update(fit, data$x, data$y)
     }
     report <- diagnose(fit)
-    if (report$status == "ready" && report$store == "linearised") {
+    if (nobs(fit) >= least && report$status == "ready" && report$store == "linearised") {
       return(fit)
     }
   }
