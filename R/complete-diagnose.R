@@ -24,7 +24,7 @@
 #' diagnose(german_pm10)
 #' diagnose(tubal_complete(tccs_sample(volcano, slices = 0.3, prob = 0.6), rank = 4))
 #' @export
-diagnose.tubal_fit <- function(x, ...) {
+diagnose.tubal_fit <- function(x, ...) { # nolint: object_name_linter.
   check_no_dots(...)
   view <- as_view(fit_observations(check_tubal_fit(x)), x$axes, x$rows, x$cols)
   survey <- survey_view(view)
@@ -36,7 +36,7 @@ diagnose.tubal_fit <- function(x, ...) {
 
 #' @rdname diagnose.tubal_fit
 #' @export
-diagnose.tccs_observations <- function(x, ...) {
+diagnose.tccs_observations <- function(x, ...) { # nolint: object_name_linter.
   check_no_dots(...)
   observations <- as_observations(x)
   if (length(observations$values) == 0) abort_input("{.arg x} has no observed entry.")
@@ -53,7 +53,7 @@ diagnose.tccs_observations <- function(x, ...) {
 
 #' @rdname diagnose.tubal_fit
 #' @export
-diagnose.default <- function(x, ...) {
+diagnose.default <- function(x, ...) { # nolint: object_name_linter.
   diagnose(as_observations(x), ...)
 }
 

@@ -59,12 +59,10 @@ Rcpp::NumericVector core_reweighting_change(const Rcpp::NumericVector& estimate,
                                             const Rcpp::List& move, int threads) {
   Volume volume = to_volume(estimate, observed);
   const Rcpp::NumericVector terms = move["terms"];
-  const ReweightingSettings settings{{terms.at(0), terms.at(1), terms.at(2)},
-                                     Rcpp::as<bool>(move["low_rank"]),
-                                     Rcpp::as<double>(move["power"]),
-                                     Rcpp::as<double>(move["offset"]),
-                                     Rcpp::as<int>(move["rounds"]),
-                                     Rcpp::as<int>(move["steps"])};
+  const ReweightingSettings settings{
+      {terms.at(0), terms.at(1), terms.at(2)}, Rcpp::as<bool>(move["low_rank"]),
+      Rcpp::as<double>(move["power"]),         Rcpp::as<double>(move["offset"]),
+      Rcpp::as<int>(move["rounds"]),           Rcpp::as<int>(move["steps"])};
   reweight(volume, settings, make_execution(threads));
   return change_from(estimate, volume);
 }

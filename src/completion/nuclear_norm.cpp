@@ -80,8 +80,9 @@ Shrunk shrink_tubes(View<double> tubes, Index rows, const TubeTransform& transfo
 }
 
 double root_mean_square_difference(const Matrix<double>& a, const Matrix<double>& b) {
-  const double squares = std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0, std::plus<>(),
-                                               [](double x, double y) { return (x - y) * (x - y); });
+  const double squares =
+      std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0, std::plus<>(),
+                            [](double x, double y) { return (x - y) * (x - y); });
   return std::sqrt(squares / static_cast<double>(a.size()));
 }
 

@@ -10,12 +10,12 @@
 namespace lowtensor {
 namespace {
 
-constexpr Index equal_members = 8;     // the closest patches share the largest weight
+constexpr Index equal_members = 8;      // the closest patches share the largest weight
 constexpr float flat_variance = 1e-9F;  // a group with less has nothing to predict
 constexpr double taper_rate = 0.1;
 constexpr double smooth_prior = 5;  // beside the ridge
 constexpr double smooth_range = 3;  // in entries
-constexpr Index shifted_from = 8;  // patches along a mode
+constexpr Index shifted_from = 8;   // patches along a mode
 constexpr Index batch_size = 128;   // groups between two checks for an interrupt
 
 // What all groups share. A covariance C of mean variance v becomes C * taper + v * prior.
@@ -150,7 +150,8 @@ class GroupPredictor {
     if (!learn(matches, result.mean.data())) return;
 
     gapped_.clear();
-    for (Index member = 0; member < std::min<Index>(settings_->predicted, matches.size()); ++member) {
+    for (Index member = 0; member < std::min<Index>(settings_->predicted, matches.size());
+         ++member) {
       if (has_gap(matches[member].position)) gapped_.push_back(member);
     }
     tasks_.resize(gapped_.size());
@@ -174,7 +175,8 @@ class GroupPredictor {
 
   // Patches count for more when they are closer, and when more of them is data.
   void weigh(const std::vector<Match>& matches) {
-    const Index last = std::min<Index>({equal_members, settings_->predicted, Index(matches.size())});
+    const Index last =
+        std::min<Index>({equal_members, settings_->predicted, Index(matches.size())});
     const float near = matches[last - 1].distance;
     likeness_.clear();
     weights_.clear();

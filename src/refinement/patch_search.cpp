@@ -67,7 +67,8 @@ PatchSearch::PatchSearch(const Volume& volume, const Extent& shape, const Extent
   for (Index entry = 0; entry < entry_count(shape); ++entry) {
     const Index column = entry / shape[0];
     const Index parity = entry % shape[0] + column % shape[1] + column / shape[1];
-    if (entry_count(shape) <= fully_compared || parity % 2 == 0) compared_.push_back(offsets[entry]);
+    if (entry_count(shape) <= fully_compared || parity % 2 == 0)
+      compared_.push_back(offsets[entry]);
   }
   // Shifts along the first mode take both signs, so that a run reads its penalties in order.
   for (Index k = 0; k < window_[2]; ++k) {
