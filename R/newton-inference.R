@@ -12,7 +12,7 @@ state_newton <- function(fit, variance) {
       df = Inf, n = 0, sigma = NA_real_, status = "warming up", reason = "There are no observations."
     )))
   }
-  if (!variance) fit$state$points$guard <- NULL
+  fit$state$points[c("rival", if (!variance) "guard")] <- NULL
   points <- add_pending(fit, lasting = FALSE)$state$points
   context <- new_context(fit)
   main <- current_point(points$main, context)

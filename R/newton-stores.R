@@ -155,7 +155,8 @@ move_tracks <- function(fit) {
     }
     if (is.null(track$search)) move_track(track, context, n) else end_block(track, context, n)
   })
-  fit$state$points <- if (fit$automatic) rerank_tracks(points, context, n) else points
+  if (fit$automatic) points <- rerank_tracks(points, context, n)
+  fit$state$points <- challenge_tracks(points, context, n)
   fit
 }
 

@@ -1,7 +1,7 @@
 # The default method. Its state holds:
 #   seen      the number of observations
 #   frame     see newton-frame.R; absent until there is an observation
-#   points    `main`, and under automatic rank `guard`
+#   points    `main`, and perhaps `guard` and `rival` (newton-rivals.R)
 #   pending   blocks that are not yet in the points' sums, and their count, `waiting`
 #   rows      the other blocks, while they are held; or `moments`; or neither, and points are tracks
 #   base      the raw model from which a refit of rows starts
@@ -67,7 +67,7 @@ next_event <- function(fit, end) {
     return(grid_count(state$seen, refits_per_doubling, above = TRUE))
   }
   if (is.null(state$rows)) {
-    return(min(state$points$main$until, state$points$guard$until))
+    return(min(join_field(state$points, "until")))
   }
   capacity <- row_capacity(fit)
   # Beyond the capacity, `finish_newton()` refits at the end of the call.

@@ -204,10 +204,19 @@ close_clusters <- function(sums, closed = Inf) {
 #' @param weight Number between 0 and 1.
 #' @noRd
 discount_sums <- function(sums, weight) {
-  powers <- c(gram = 1, score = 1, residual = 1, count = 1, deviance = 1, meat = 2, squares = 2)
-  for (name in intersect(names(powers), names(sums))) {
-    sums[[name]] <- sums[[name]] * weight^powers[[name]]
+  for (name in intersect(c("gram", "score", "residual", "count", "deviance"), names(sums))) {
+    sums[[name]] <- sums[[name]] * weight
   }
-  for (i in seq_along(sums$pages)) sums$pages[[i]]$scores <- sums$pages[[i]]$scores * weight
+  sums$squares <- sums$squares * weight^2
+  scale_meat(sums, weight)
+}
+
+#' Sums whose meat is that of scaled residuals
+#' @param sums Sums.
+#' @param scale Number.
+#' @noRd
+scale_meat <- function(sums, scale) {
+  if (!is.null(sums$meat)) sums$meat <- sums$meat * scale^2
+  for (i in seq_along(sums$pages)) sums$pages[[i]]$scores <- sums$pages[[i]]$scores * scale
   sums
 }

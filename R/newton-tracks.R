@@ -4,6 +4,7 @@
 #   shown     the point that stands for the track meanwhile
 #   pool      the residual tensor of the blocks since the supported rank last changed
 #   cautious  a model to go back to if the last step did harm, and the mean `deviance` before it
+#   supported the rank that the last block supported
 #   probing   whether the weak components were just replaced
 
 #' Carry on from an appraised point with no rows: linearised if it passes the gates
@@ -22,7 +23,7 @@ new_track <- function(point, context, n) {
     model <- resize_model(point, context, dim(model$core), point$quality$supported)$model
   }
   size <- if (any(point$quality$supported > 0)) 4 * count_parameters(model) else 0
-  new_block(model, list(shown = point), context, n, max(size, point$used))
+  new_block(model, list(shown = point, supported = point$quality$supported), context, n, max(size, point$used))
 }
 
 #' A track at the start of a block of its search
@@ -39,13 +40,14 @@ new_block <- function(model, search, context, n, size) {
   )
 }
 
-#' A search for a model that comes from a higher or lower rank
-#' @param model A model.
+#' A search that starts from another track
+#' @param model,search As for `new_block()`.
 #' @param from An appraised point: where it came from.
 #' @param context,n As for `new_track()`.
 #' @noRd
-new_search <- function(model, from, context, n) {
-  new_block(model, list(), context, n, max(4 * count_parameters(model), from$used / 2))
+new_search <- function(model, from, context, n, search = list()) {
+  search$supported <- pmin(from$quality$supported, dim(model$core))
+  new_block(model, search, context, n, max(4 * count_parameters(model), from$used / 4))
 }
 
 #' A linearised track from a point that has passed the gates
@@ -92,12 +94,8 @@ move_track <- function(track, context, n) {
   track <- measure_point(track, context)
   cells <- seq_along(track$model$core)
   signal <- sum(c(track$model$core) * (track$sums$gram[cells, cells] %*% c(track$model$core)))
-  missed <- missed_component(track, context)
-  leapt <- fall > max(0.05 * signal, 10 * track$quality$noise * track$quality$free)
-  if (leapt || missed$evidence > track$alarm) {
-    restarted <- new_search(missed$model, track, context, n)
-    restarted$search$shown <- c(track, list(outdated = TRUE))
-    return(restarted)
+  if (fall > max(0.05 * signal, 10 * track$quality$noise * track$quality$free)) {
+    return(new_search(track$model, track, context, n, list(shown = c(track, outdated = TRUE))))
   }
   weight <- (1 - before$fresh / track$used)^ageing_of(track)
   if (weight < 1) {
@@ -115,7 +113,8 @@ move_track <- function(track, context, n) {
 #' @noRd
 ageing_of <- function(track) {
   weak <- min(unlist(track$quality$strengths)) < 3
-  (weak || track$quality$misfit > low_misfit) + !is_supported(track)
+  misfit <- track$quality$misfit
+  (weak || misfit > low_misfit) + (!is_supported(track) || misfit > 2 * low_misfit)
 }
 
 #' End a block of a search: take a step, and keep the block's sums only if the gates pass
@@ -129,7 +128,7 @@ end_block <- function(track, context, n) {
   least <- 4 * count_parameters(track$model)
   deviance <- track$sums$deviance / size
   if (!is.null(search$cautious) && !isTRUE(deviance < 3 * search$deviance)) {
-    return(new_block(search$cautious, search[c("shown", "pool")], context, n, size))
+    return(new_block(search$cautious, search[c("shown", "pool", "supported")], context, n, size))
   }
   pooled <- track$sums[intersect(c("residual", "count", "squares"), names(track$sums))]
   search$pool <- if (is.null(search$pool)) pooled else merge_totals(search$pool, pooled)
@@ -137,19 +136,34 @@ end_block <- function(track, context, n) {
     return(probe(move_scalars(track), search, context, n, min(2 * size, least), 0L))
   }
   track$ridge <- ridge_of(track, context) / 4
-  moved <- measure_point(move_point(track, context, newton = FALSE), context)
+  moved <- move_point(track, context, newton = FALSE)
+  fall <- track$sums$deviance - moved$sums$deviance
+  # The residuals came from before the step, so they held what it has now explained.
+  left <- moved$sums$deviance / (size - least / 4) / max(deviance, 1e-300)
+  moved$sums <- scale_meat(moved$sums, sqrt(min(max(left, 0.1), 1)))
+  moved <- measure_point(moved, context)
   quality <- moved$quality
-  surprise <- (track$sums$deviance - moved$sums$deviance) / (quality$noise * quality$free)
-  steady <- identical(quality$supported, search$shown$quality$supported)
-  if (steady && surprise < most_surprise && passes_gates(moved)) {
+  steady <- identical(quality$supported, search$supported)
+  settled <- steady && fall < most_surprise * quality$noise * quality$free
+  if (settled && passes_gates(moved)) {
     return(settle_track(moved, context, n))
   }
   search[c("cautious", "deviance")] <- list(take_step(track, context, damping = 1)$model, deviance)
-  search$shown <- c(moved, list(outdated = TRUE))
-  size <- size * if (steady && surprise < most_surprise) 1.5 else 1.1
+  search$supported <- quality$supported
+  if (!still_stands(search$shown, size)) search$shown <- c(moved, outdated = TRUE)
+  size <- size * if (!steady) 1 else if (settled && any(quality$supported > 0)) 1.5 else 1.2
   following <- probe(moved, search, context, n, size, quality$supported)
   if (!steady) following$search$pool <- NULL
   following
+}
+
+#' Is a point from before a search a better guide than one block of the search?
+#' @param point An appraised point, or `NULL`.
+#' @param size Number: the observations in the block.
+#' @noRd
+still_stands <- function(point, size) {
+  !is.null(point) && !isTRUE(point$outdated) && point$used > size / 4 &&
+    (is_supported(point) || passes_gates(point))
 }
 
 #' Start the next block. In every other one, weak components give way to the leading directions of
@@ -176,30 +190,4 @@ probe <- function(point, search, context, n, size, supported) {
 #' @noRd
 shown_point <- function(track) {
   if (is.null(track$search)) track else track$search$shown
-}
-
-#' Under automatic rank, promote what the guard track has found, and keep it one rank higher
-#' @param points List of the tracks `main` and `guard`, which may be `NULL`.
-#' @param context,n As for `new_track()`.
-#' @noRd
-rerank_tracks <- function(points, context, n) {
-  found <- shown_point(points$guard)
-  rank <- dim(points$main$model$core)
-  higher <- possible_rank(pmax(rank, if (is.null(found)) 0L else found$quality$supported))
-  # Intervals that stand are not given up for a search.
-  if (any(higher > rank) && (is.null(points$guard$search) || !is.null(points$main$search))) {
-    points$main <- points$guard
-    if (any(higher < dim(found$model$core))) {
-      points$main <- new_search(resize_model(found, context, higher)$model, found, context, n)
-      points$main$search$shown <- found
-    }
-  }
-  main <- shown_point(points$main)
-  wanted <- higher_rank(points$main$model)
-  current <- identical(dim(main$model$core), dim(points$main$model$core))
-  if (current && !identical(wanted, dim(points$guard$model$core))) {
-    room <- any(wanted > dim(main$model$core)) && context$kind == "dense"
-    points$guard <- if (room) new_search(resize_model(main, context, wanted)$model, main, context, n)
-  }
-  points
 }
