@@ -84,7 +84,9 @@ take_sgd_steps <- function(fit, block) {
   result <- call_core(
     core_sgd_advance(state$sums, state$settings, block$x, block$items, block$y, forms)
   )
-  check_isotropy(result$sums$isotropy, fit$dim, fit$dimnames, fit$intercept)
+  if (result$sums$isotropy$count > state$sums$isotropy$count) {
+    check_isotropy(result$sums$isotropy, fit$dim, fit$dimnames, fit$intercept)
+  }
   if (!is.null(result$sums$iterate)) {
     if (length(result$residuals) < length(block$y) || has_diverged(result$sums, state$settings)) {
       abort_sgd(

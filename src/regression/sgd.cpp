@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "kernels/contraction.h"
 #include "kernels/cpu.h"
 #include "tucker/gradient.h"
 
@@ -47,8 +48,7 @@ double inner_product(const Tensor& a, const double* b) {
 }
 
 void add_scaled(double* to, const double* from, Index size, double weight) {
-  multiply(View<const double>(from, size, 1), View<const double>(&weight, 1, 1), {to, size, 1}, 1,
-           1);
+  add_combination(&from, &weight, 1, 0, size, to);
 }
 
 Factors orthonormal_factors(const Tucker& point) {
@@ -56,6 +56,26 @@ Factors orthonormal_factors(const Tucker& point) {
   for (const auto& factor : point.factors)
     bases.push_back(orthonormal_basis(factor, factor.cols()));
   return bases;
+}
+
+// Eq. 11: adds the iterate and `residual` times x to `sum`, in one pass over its last mode's
+// slices.
+void add_debiased(Tensor& sum, const Tucker& point, const Tensor& x, double residual) {
+  const Index last = point.order() - 1;
+  const Tensor head = expand_leading(point);
+  const Matrix<double>& factor = point.factors[last];
+  const Index size = sum.size() / factor.rows();
+  std::vector<const double*> terms(factor.cols() + 1);
+  std::vector<double> weights(factor.cols() + 1, residual);
+  for (Index slice = 0; slice < factor.rows(); ++slice) {
+    for (Index a = 0; a < factor.cols(); ++a) {
+      terms[a] = head.data() + a * size;
+      weights[a] = factor(slice, a);
+    }
+    terms.back() = x.data() + slice * size;
+    add_combination(terms.data(), weights.data(), factor.cols() + 1, 0, size,
+                    sum.data() + slice * size);
+  }
 }
 
 // Algorithm 1. `gradient` is that of <X, T>.
@@ -139,8 +159,11 @@ class Stepper {
     state_.steps += 1;
     state_.residual_squares += state_.steps * state_.steps * state_.steps * residual * residual;
     state_.noise_squares += residual * residual * x_squares / static_cast<double>(x_.size());
-    add_scaled(state_.sum.data(), x_.data(), x_.size(), residual);
-    if (state_.iterate) step(response, residual);
+    if (state_.iterate) {
+      step(response, residual);
+    } else {
+      add_scaled(state_.sum.data(), x_.data(), x_.size(), residual);
+    }
     return residual * settings_.y_scale / helmert;
   }
 
@@ -152,7 +175,7 @@ class Stepper {
   }
 
   void step(double response, double residual) {
-    expand(*state_.iterate, state_.sum.data(), 1);
+    add_debiased(state_.sum, *state_.iterate, x_, residual);
     const double slowing = std::pow(std::max(state_.steps, settings_.plateau), -settings_.decay);
     descend(*state_.iterate, gradient_.data(), residual, settings_.step_size * slowing);
     if (state_.paper) infer_as_printed(state_, x_, response, settings_.warmup);

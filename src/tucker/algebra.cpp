@@ -120,13 +120,17 @@ Tensor project(const TensorView& x, const Factors& factors, Index skip, int thre
   return result;
 }
 
-void expand(const Tucker& point, double* out, double beta, int threads) {
-  const Index last = point.order() - 1;
+Tensor expand_leading(const Tucker& point, int threads) {
   Tensor partial = point.core;
-  for (Index mode = 0; mode < last; ++mode) {
+  for (Index mode = 0; mode < point.order() - 1; ++mode) {
     partial = mode_product(partial, point.factors[mode], mode, threads);
   }
-  mode_product(partial, point.factors[last], last, out, beta, threads);
+  return partial;
+}
+
+void expand(const Tucker& point, double* out, double beta, int threads) {
+  const Index last = point.order() - 1;
+  mode_product(expand_leading(point, threads), point.factors[last], last, out, beta, threads);
 }
 
 Tensor expand(const Tucker& point, int threads) {

@@ -62,6 +62,9 @@ Matrix<double> unfolding_gram(const TensorView& x, Index mode, int threads = 1);
 // x times the transpose of each factor, but for that of mode `skip`.
 Tensor project(const TensorView& x, const Factors& factors, Index skip = -1, int threads = 1);
 
+// The core times every factor but the last.
+Tensor expand_leading(const Tucker& point, int threads = 1);
+
 // Sets out, of volume(point.dim()) values, to the full tensor + beta out.
 void expand(const Tucker& point, double* out, double beta = 0, int threads = 1);
 Tensor expand(const Tucker& point, int threads = 1);
