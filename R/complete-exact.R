@@ -33,8 +33,7 @@ find_exact_fit <- function(problem, start) {
 #' @noRd
 solve_exactly <- function(model, problem) {
   survey <- problem$survey
-  open <- is.null(problem$rank)
-  run <- run_to_exactness(model, problem, if (open) 1 else min(model$max_rank, 12) / 3)
+  run <- run_to_exactness(model, problem)
   # A fit that is stuck may have spent a component wrongly; spare ones let it out.
   spare <- determined_rank(problem, model$max_rank + 2)
   if (!run$exact && spare > model$max_rank && last_residual(run) < 0.2 * survey$spread) {
@@ -46,7 +45,8 @@ solve_exactly <- function(model, problem) {
   run <- prune_exact_fit(run, problem)
   rank <- model_rank(run$model)
   # At a rank that was free to grow, many undetermined slices mean that it merely interpolates.
-  credible <- !open || count_thin_slices(survey, rank) <= 0.1 * sum(survey$sizes[1:2])
+  credible <- !is.null(problem$rank) ||
+    count_thin_slices(survey, rank) <= 0.1 * sum(survey$sizes[1:2])
   if (rank <= model$max_rank && credible) run
 }
 
@@ -78,13 +78,15 @@ count_thin_slices <- function(survey, rank) {
 }
 
 #' Lower the penalty in step with the residual, for as long as that falls
-#' @param model List from `new_model()`. Its constant is fitted unless it is zero.
+#' @param model List from `new_model()`.
 #' @param problem List from `new_problem()`.
-#' @param growth Number: the share by which a stage may raise the rank.
+#' @param growth Number: the share by which a stage may raise the rank. `NULL` goes straight to a
+#'   low rank that the user gave.
 #' @param earlier Numeric vector: the residuals of the runs that led to `model`.
 #' @return A run, which is `exact` if it reached its target, or the last digit that data often has.
 #' @noRd
-run_to_exactness <- function(model, problem, growth, earlier = NULL) {
+run_to_exactness <- function(model, problem, growth = NULL, earlier = NULL) {
+  growth <- growth %||% if (is.null(problem$rank)) 1 else min(model$max_rank, 12) / 3
   survey <- problem$survey
   scale <- hypotenuse(survey$spread, survey$centre - model$centre)
   # The fewer the observations, the more the error in the gaps exceeds the residual.
@@ -92,7 +94,7 @@ run_to_exactness <- function(model, problem, growth, earlier = NULL) {
   tolerance <- problem$control$tolerance %||% (1e-7 * min(oversampling / 4, 1)^2.5)
   run <- run_factor_solver(
     model, problem$view, scale, problem$threads,
-    growth = growth, free_offset = model$centre != 0, target = tolerance * survey$spread / scale,
+    growth = growth, target = tolerance * survey$spread / scale,
     iterations = problem$control$iterations %||% 3000, progress = problem$progress
   )
   run$residuals <- c(earlier, run$residuals)

@@ -154,7 +154,7 @@ hypotenuse <- function(a, b) {
 }
 
 #' Run the factor solver from a model
-#' @param model List from `new_model()`: the start and the settings.
+#' @param model List from `new_model()`: the start and the settings. A `centre` of zero stays so.
 #' @param view Observations of order 3.
 #' @param scale Positive number: the unit of the penalty and of the residuals.
 #' @param threads Whole number.
@@ -166,7 +166,7 @@ run_factor_solver <- function(model, view, scale, threads, ..., progress = NULL)
   options <- list(
     scale = scale, rank = model$max_rank, level = model$penalty, growth = 1,
     robust_scale = model$robust_scale / scale,
-    free_offset = TRUE, iterations = 10, target = 0, tolerance = 1e-3,
+    free_offset = model$centre != 0, iterations = 10, target = 0, tolerance = 1e-3,
     slice_weights = model$slice_weights %||% rep(1, view$dim[3])
   )
   options <- replace(options, ...names(), list(...))

@@ -6,10 +6,11 @@
 #' @param step String: what is being tuned.
 #' @param changes List of named lists: fields of the model to replace.
 #' @param cold Flag: start from no components?
+#' @param slack Number: the share by which the error may rise, for a change that simplifies.
 #' @return The search, with the number of the `winner` among the changes, and `gain`: the share by
 #'   which the error fell.
 #' @noRd
-try_settings <- function(search, step, changes, cold = FALSE) {
+try_settings <- function(search, step, changes, cold = FALSE, slack = 0) {
   models <- lapply(changes, function(change) {
     model <- replace(search$model, names(change), change)
     truncate_model(model, if (cold) 0 else model$max_rank)
@@ -23,7 +24,7 @@ try_settings <- function(search, step, changes, cold = FALSE) {
   search$record <- rbind(search$record, do.call(rbind, lapply(trials, describe_trial, step = step)))
   search$winner <- which.min(errors)
   search$gain <- if (search$error > 0) 1 - min(errors) / search$error else 0
-  if (search$gain > 0) search[names(trials[[1]])] <- trials[[search$winner]]
+  if (search$gain > -slack) search[names(trials[[1]])] <- trials[[search$winner]]
   problem$progress(0.9 * (1 - exp(-nrow(search$record) / 8)))
   search
 }

@@ -11,8 +11,10 @@ tune_factors <- function(problem, holdout) {
   if (is.null(holdout)) {
     return(search)
   }
-  steps <- list(tune_penalty, tune_rank, tune_smoothness, tune_basis, tune_slice_weights)
-  if (is_rough_tuning_enough(problem, holdout)) steps <- steps[1:2]
+  steps <- list(
+    tune_penalty, try_bare_model, tune_rank, tune_smoothness, tune_basis, tune_slice_weights
+  )
+  if (is_rough_tuning_enough(problem, holdout)) steps <- steps[1:3]
   for (step in steps) search <- step(search)
   search
 }
@@ -92,7 +94,9 @@ start_search <- function(problem, holdout, model = starting_model(problem)) {
 #' @noRd
 highest_tuned_rank <- function(problem) {
   view <- problem$view
-  wanted <- problem$control$max_rank %||% if (problem$control$refine) 24 else 64
+  # Smooth data of high rank is better left to the refinement.
+  refined <- problem$control$refine && any(problem$survey$ordered[1:2])
+  wanted <- problem$control$max_rank %||% if (refined) 24 else 80
   # Past this, unknowns so outnumber observations that components only cost time.
   supported <- 3 * length(view$values) / degrees_of_freedom(problem$survey$sizes, 1)
   min(wanted, max(ceiling(supported), 4), view$dim[1:2], affordable_rank(view$dim))
@@ -110,6 +114,29 @@ tune_penalty <- function(search) {
   })
 }
 
+#' Where errors are small, try the model of noiseless data: no offset and no smoothness
+#'
+#' On data that is close to low rank, an offset competes with a component that is nearly constant,
+#' and the short trials cannot settle that.
+#' @param search List from `tune_factors()`.
+#' @noRd
+try_bare_model <- function(search) {
+  problem <- search$problem
+  survey <- problem$survey
+  problem$view <- search$holdout$train
+  rank <- determined_rank(problem, search$model$max_rank)
+  open <- is.null(problem$control$penalty) && all(problem$control$smoothness == 0)
+  cheap <- !any(survey$ordered[1:2]) || length(problem$view$values) < 5e4
+  near <- search$error < 0.25 * survey$spread && abs(survey$centre) < 1000 * survey$spread
+  if (!all(open, cheap, near, rank > 0)) {
+    return(search)
+  }
+  model <- new_model(problem$view$dim, plain_transform(problem), max_rank = rank)
+  run <- run_to_exactness(model, problem)
+  run$model$penalty <- max(0.05 * last_residual(run) / survey$spread, 1e-9)
+  try_settings(search, "offset", list(run$model))
+}
+
 #' If the singular tubes fall off a cliff, try the rank there, with a lighter penalty
 #' @param search List from `tune_factors()`.
 #' @noRd
@@ -124,9 +151,15 @@ tune_rank <- function(search) {
     return(search)
   }
   penalty <- problem$control$penalty %||% (search$model$penalty / 4)
-  changes <- lapply(ranks, function(rank) list(max_rank = rank, penalty = penalty))
-  search <- try_settings(search, "rank", changes)
-  if (search$gain > 0) tune_penalty(search) else search
+  before <- search$model$max_rank
+  # On a cross, spurious tubes can be large enough to lie above the cliff, so the cut moves on.
+  for (round in 1:4) {
+    changes <- lapply(ranks, function(rank) list(max_rank = rank, penalty = penalty))
+    search <- try_settings(search, "rank", changes, slack = 0.01)
+    if (search$gain <= -0.01 || search$model$max_rank == 1) break
+    ranks <- search$model$max_rank - 1
+  }
+  if (search$model$max_rank < before) tune_penalty(search) else search
 }
 
 #' Try less and more smoothness along each mode that shows some order

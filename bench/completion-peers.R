@@ -2,15 +2,16 @@
 # gaps and on a sparse table. Each peer gets the best of a few settings, picked against the truth,
 # and is charged only for that one fit. tensorMiss needs Rcpp 1.0.11 or later.
 source("bench/common.R")
+options(lowtensor.threads = 1)
 
-#' The root mean square error and the time of the best of some fits
+#' The root mean square error and the processor time of the best of some fits
 #' @param settings Vector.
 #' @param predict_with Function of one setting, which gives the predictions.
 #' @param truth Numeric vector.
 best_of <- function(settings, predict_with, truth) {
   trials <- lapply(settings, function(setting) {
     set.seed(1)
-    seconds <- system.time(values <- suppressWarnings(predict_with(setting)))[["elapsed"]]
+    seconds <- sum(system.time(values <- suppressWarnings(predict_with(setting)))[1:2])
     data.frame(error = sqrt(mean((values - truth)^2)), seconds)
   })
   trials <- do.call(rbind, trials)

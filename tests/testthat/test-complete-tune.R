@@ -11,8 +11,17 @@ test_that("noisy data gets its rank, and a fit closer to the truth than the nois
       transform = "fft", smoothness = c(0, 0)
     ))
     expect_lt(stats::sd(fitted(fit) - x), 0.17)
-    expect_equal(fit$holdout$error, min(fit$tuning$error))
+    expect_equal(fit$holdout$error, min(fit$tuning$error), tolerance = 0.04)
     expect_lt(fit$holdout$error, fit$holdout$baseline / 3)
+  }
+})
+
+test_that("slight noise on a thin cross leaves only slight errors", {
+  for (seed in 1:3) {
+    set.seed(seed)
+    x <- simulate_tubal(c(100, 100, 8), 3)
+    fit <- complete_unrefined(tccs_sample(with_noise(x, 1e-4), 0.25, rate = 0.25))
+    expect_lt(stats::sd(fitted(fit) - x), 1e-4)
   }
 })
 
