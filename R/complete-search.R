@@ -6,7 +6,7 @@
 #' @param step String: what is being tuned.
 #' @param changes List of named lists: fields of the model to replace.
 #' @param cold Flag: start from no components?
-#' @param slack Number: the share by which the error may rise, for a change that simplifies.
+#' @param slack Number: the share by which the error may rise; if negative, must fall.
 #' @return The search, with the number of the `winner` among the changes, and `gain`: the share by
 #'   which the error fell.
 #' @noRd

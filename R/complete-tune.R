@@ -12,7 +12,7 @@ tune_factors <- function(problem, holdout) {
     return(search)
   }
   steps <- list(
-    tune_penalty, try_bare_model, tune_rank, tune_smoothness, tune_basis, tune_slice_weights
+    tune_penalty, tune_rank, try_bare_model, tune_smoothness, tune_basis, tune_slice_weights
   )
   if (is_rough_tuning_enough(problem, holdout)) steps <- steps[1:3]
   for (step in steps) search <- step(search)
@@ -134,7 +134,8 @@ try_bare_model <- function(search) {
   model <- new_model(problem$view$dim, plain_transform(problem), max_rank = rank)
   run <- run_to_exactness(model, problem)
   run$model$penalty <- max(0.05 * last_residual(run) / survey$spread, 1e-9)
-  try_settings(search, "offset", list(run$model))
+  search <- try_settings(search, "offset", list(run$model), slack = -0.03)
+  if (search$gain > 0.03) tune_rank(search) else search
 }
 
 #' If the singular tubes fall off a cliff, try the rank there, with a lighter penalty
