@@ -39,7 +39,10 @@ deviance_rounding <- function(count, context) {
 descend <- function(past, model, tolerance = 0.02, passes = 50) {
   context <- past$context
   if (past$count < 1.5 * count_parameters(model)) passes <- if (past$costly) 1 else 5
-  if (past$costly) passes <- min(passes, 12)
+  if (past$costly) {
+    passes <- min(passes, 12)
+    tolerance <- max(tolerance, count_parameters(model) / 50)
+  }
   rounding <- deviance_rounding(past$count, context)
   point <- evaluate(past, model)
   newton <- FALSE

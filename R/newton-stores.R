@@ -1,5 +1,7 @@
 # What happens at the counts that `next_event()` names, and the changes in how the past is held.
 
+most_moment_entries <- 2000
+
 #' How a state holds the past: as "rows", "moments" or "linearised"
 #' @param state A state.
 #' @noRd

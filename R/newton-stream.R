@@ -11,10 +11,6 @@
 # Points are refitted or moved only at counts that do not depend on how the stream is cut. In
 # between, observations add to their sums, and reading the fit takes one step from those.
 
-# Refits for each doubling of the count.
-refits_per_doubling <- 6
-most_moment_entries <- 2000
-
 #' The state of a fit that has seen nothing
 #' @param fit A fit with no state.
 #' @noRd
@@ -23,77 +19,6 @@ start_newton <- function(fit) {
   arrays <- if (fit$kind == "dense") 24 * prod(fit$dim) else 0
   check_memory(8 * (12 * width^2 + 4 * sum(as.double(fit$dim)^2) + arrays), "This fit")
   list(seen = 0, waiting = 0, closed = 0, rows = list(), pending = list())
-}
-
-#' The bytes of one observation
-#' @param fit A fit.
-#' @noRd
-row_bytes <- function(fit) {
-  array <- if (fit$kind == "dense") 8 * prod(fit$dim) else 8 * length(fit$dim) + 16
-  array + 8 * length(fit$scalar_names) + 16
-}
-
-#' How many rows a fit may hold
-#' @param fit A fit.
-#' @noRd
-row_capacity <- function(fit) {
-  bytes <- row_bytes(fit)
-  least <- if (fit$kind == "dense") min(max(2^20 %/% bytes, 16), 128) else 600 * sum(fit$dim)
-  room <- floor(fit$control$memory / bytes)
-  # So few rows that they could not even fit one component are not worth their memory.
-  if (room < sum(fit$dim) / 2) least else max(room, least)
-}
-
-#' The first count above `n`, or the last up to it, on a geometric grid
-#' @param n Number.
-#' @param steps Whole number: how many there are for each doubling.
-#' @param above Flag.
-#' @noRd
-grid_count <- function(n, steps, above) {
-  near <- ceiling(2^((floor(steps * log2(max(n, 1))) + -1:2) / steps) - 1e-6)
-  if (above) min(near[near > n]) else max(near[near <= n], 0)
-}
-
-#' The next count at which points are refitted or moved
-#'
-#' Rows are refitted at each doubling from `chain_start()`, and each of those refits starts from the
-#' one before. Those in between start from it too, so a call can pass over all but its last.
-#' @param fit A fit.
-#' @param end Number: the count at the end of the present block.
-#' @noRd
-next_event <- function(fit, end) {
-  state <- fit$state
-  if (!is.null(state$moments)) {
-    return(grid_count(state$seen, refits_per_doubling, above = TRUE))
-  }
-  if (is.null(state$rows)) {
-    return(min(join_field(state$points, "until")))
-  }
-  capacity <- row_capacity(fit)
-  # Beyond the capacity, `finish_newton()` refits at the end of the call.
-  latest <- if (end <= capacity || !is.null(fit$track)) {
-    grid_count(end, if (end < sum(fit$dim)) 1 else refits_per_doubling, above = FALSE)
-  }
-  chain <- grid_count(max(state$seen, chain_start(fit)), 1, above = TRUE)
-  # A first call's observations have no one-step-ahead errors, unless a rough fit comes before.
-  rough <- if (is.null(state$points) && chain > end && end > 2 * sum(fit$dim)) ceiling(end / 2)
-  events <- c(chain, capacity, latest)
-  event <- min(events[events > state$seen])
-  if (isTRUE(rough > state$seen && rough < event)) structure(rough, rough = TRUE) else event
-}
-
-#' The count after which a refit is a better start than a fresh one
-#' @param fit A fit.
-#' @noRd
-chain_start <- function(fit) {
-  8 * tucker_parameters(fit$dim, first_rank(fit))
-}
-
-#' The rank at which a stream starts
-#' @param fit A fit.
-#' @noRd
-first_rank <- function(fit) {
-  if (fit$automatic) rep(1L, length(fit$dim)) else fit$rank
 }
 
 #' Add a block of observations
@@ -107,20 +32,65 @@ advance_newton <- function(fit, block) {
       "for lack of room. Raise {.arg memory}, or keep each cluster's observations closer together."
     )
   }
-  start <- fit$state$seen
   count <- length(block$y)
+  unsettled <- store_of(fit$state) != "linearised" || !is.null(fit$state$points$main$search)
+  end <- fit$state$seen + count
   progress <- if (count > 1) new_progress("Fitting") else identity
-  for (part in if (block$kind == "source") read_ahead(fit, block) else list(block)) {
-    end <- fit$state$seen + length(part$y)
-    while (fit$state$seen < end) {
-      event <- next_event(fit, start + count)
-      rows <- seq.int(fit$state$seen + 1, min(event, end)) - (end - length(part$y))
-      fit$state <- hold_rows(fit$state, subset_block(part, rows))
-      if (fit$state$seen == event) fit <- reach_event(fit, isTRUE(attr(event, "rough")))
-      progress((fit$state$seen - start) / count)
-    }
+  parts <- if (block$kind == "source") read_ahead(fit, block) else list(block)
+  for (part in parts) {
+    if (is_too_long_to_reread(fit, part)) fit <- release_rows(add_pending(fit))
+    fit <- advance_part(fit, part, end, function(seen) progress(1 - (end - seen) / count))
   }
-  if (is.null(block$unchecked) && may_wait(fit, count)) fit else add_pending(fit)
+  if (is.null(block$unchecked) && may_wait(fit, count)) {
+    return(fit)
+  }
+  fit <- add_pending(fit)
+  if (unsettled) recover_discarded(fit, block) else fit
+}
+
+#' Take in part of a block, stopping at each event
+#' @param fit A fit.
+#' @param part A block.
+#' @param end Number: the count at the end of the whole block.
+#' @param report Function of the count reached.
+#' @noRd
+advance_part <- function(fit, part, end, report) {
+  start <- fit$state$seen
+  last <- start + length(part$y)
+  while (fit$state$seen < last) {
+    event <- next_event(fit, end)
+    rows <- seq.int(fit$state$seen + 1, min(event, last)) - start
+    fit$state <- hold_rows(fit$state, subset_block(part, rows))
+    if (fit$state$seen == event) fit <- reach_event(fit, isTRUE(attr(event, "rough")))
+    report(fit$state$seen)
+  }
+  fit
+}
+
+#' Is a source so large that a search, in one pass, is better than the many passes of refits?
+#' @param fit A fit.
+#' @param block The block that comes next.
+#' @noRd
+is_too_long_to_reread <- function(fit, block) {
+  block$kind == "source" && length(fit$state$rows) > 0 && !allows_moments(fit) &&
+    length(block$y) > max(2^33 / row_bytes(fit), 25 * tucker_parameters(fit$dim, fit$rank))
+}
+
+#' If a search has settled within a block, add the part of the block that it discarded
+#' @param fit A fit with none pending.
+#' @param block The block.
+#' @noRd
+recover_discarded <- function(fit, block) {
+  main <- fit$state$points$main
+  lost <- length(block$y) - main$used
+  if (store_of(fit$state) != "linearised" || !is.null(main$search) || lost <= 0) {
+    return(fit)
+  }
+  discarded <- list(subset_block(block, seq_len(lost)))
+  total <- pass_over(discarded, list(main = main$sums), list(main = main$model), new_context(fit))
+  main[c("sums", "used", "fresh")] <- list(total$main, main$used + lost, main$fresh + lost)
+  fit$state$points$main <- main
+  fit
 }
 
 #' A source block as a list of blocks, with those that the fit has room for read into memory
@@ -136,78 +106,6 @@ read_ahead <- function(fit, block) {
     if (any(held)) fetch_source(subset_block(block, which(held))),
     if (!all(held)) list(subset_block(block, which(!held)))
   )
-}
-
-#' A state with one more block pending
-#' @param state A state.
-#' @param block A block.
-#' @noRd
-hold_rows <- function(state, block) {
-  state$pending <- c(state$pending, list(block))
-  state$waiting <- state$waiting + length(block$y)
-  state$seen <- state$seen + length(block$y)
-  state
-}
-
-#' May the pending blocks wait? Adding them copies the sums, which a few rows do not repay.
-#' @param fit A fit.
-#' @param count Number: the observations that the present call brought.
-#' @noRd
-may_wait <- function(fit, count) {
-  state <- fit$state
-  bytes <- state$waiting * row_bytes(fit)
-  moments <- 16 * length(state$moments$products)
-  few <- count < 8 && state$waiting < 32 && bytes < chunk_bytes
-  small <- few || bytes < (moments + 16 * length(state$points$main$sums$gram)) / 8
-  small && (!is.null(state$rows) || bytes + moments <= fit$control$memory)
-}
-
-#' Add the pending blocks to the points' sums
-#' @param fit A fit.
-#' @param lasting Flag: will the fit be kept, and not only read?
-#' @noRd
-add_pending <- function(fit, lasting = TRUE) {
-  state <- fit$state
-  if (state$waiting == 0) {
-    return(fit)
-  }
-  if (!is.null(state$points)) state <- sum_pending(state, new_context(fit), lasting)
-  if (!is.null(state$rows) && lasting) {
-    small <- length(state$pending) > 4 && !"source" %in% join_field(state$pending, "kind")
-    state$rows <- c(state$rows, if (small) list(bind_blocks(state$pending, fit$dim)) else state$pending)
-  }
-  state[c("pending", "waiting")] <- list(list(), 0)
-  fit$state <- state
-  fit
-}
-
-#' The pass over the pending blocks, which also records their one-step-ahead errors
-#' @param state A state with points.
-#' @param context A context.
-#' @param lasting Flag, as for `add_pending()`.
-#' @noRd
-sum_pending <- function(state, context, lasting) {
-  # The residual tensor of entries is a list of them, which stays as it was at the last refit.
-  fixed <- if (context$kind == "entries") c("residual", "index")
-  total <- lapply(state$points, function(point) point$sums[!names(point$sums) %in% fixed])
-  total$errors <- list()
-  if (lasting) total$moments <- state$moments
-  total <- pass_over(state$pending, total, lapply(state$points, `[[`, "model"), context)
-  tidy_pages <- function(sums) {
-    if (length(sums$pages) > 32) close_clusters(sums, state$closed) else sums
-  }
-  for (name in names(state$points)) {
-    point <- state$points[[name]]
-    point$sums[names(total[[name]])] <- total[[name]]
-    point$sums <- tidy_pages(point$sums)
-    point[c("used", "fresh")] <- list(point$used + state$waiting, point$fresh + state$waiting)
-    state$points[[name]] <- point
-  }
-  if (!is.null(total$moments)) state$moments <- tidy_pages(total$moments)
-  errors <- last_values(unlist(total$errors))
-  y <- last_values(join_field(state$pending, "y"))
-  state$recent <- keep_recent(state$recent, y - errors, errors)
-  state
 }
 
 #' End a call: give up rows that there is no room for, and let go of the caller's data

@@ -72,8 +72,10 @@ inline void append_rows(const Rcpp::List& block, const RowShape& shape, Rows& ro
     const Index item = static_cast<Index>(items[i]) - 1;
     Row row;
     if (shape.clusters > 0) row.cluster = static_cast<Index>(cluster[i]) - 1;
-    const bool clustered = shape.clusters == 0 || (row.cluster >= 0 && row.cluster < shape.clusters);
-    if (item < 0 || item >= std::max(arrays.cols, entries.cols) || !clustered) require(false, "rows");
+    const bool clustered =
+        shape.clusters == 0 || (row.cluster >= 0 && row.cluster < shape.clusters);
+    if (item < 0 || item >= std::max(arrays.cols, entries.cols) || !clustered)
+      require(false, "rows");
     if (dense) row.dense = arrays.column(item);
     if (!dense) row.entry = check_entry(entries.column(item), shape.dim);
     if (y.data != nullptr) row.y = y(i, 0);

@@ -53,13 +53,12 @@ Rcpp::List core_add_rows(const Rcpp::List& sums, const Rcpp::List& blocks, const
   Leverage correction{numbers_of(leverage, "inverse", width, width), 0, 0,
                       numbers_of(leverage, "moves", width, views.clusters.cols)};
   if (correction.inverse.data != nullptr) {
-correction.dispersion = leverage["dispersion"];
-correction.typical = leverage["typical"];
-}
+    correction.dispersion = leverage["dispersion"];
+    correction.typical = leverage["typical"];
+  }
   const PassResult result =
-      add_rows(rows_of(blocks, row_shape(parts, views.clusters)), parts,
-               centring_of(frame, parts), family_of(family), correction, views,
-               make_execution(threads));
+      add_rows(rows_of(blocks, row_shape(parts, views.clusters)), parts, centring_of(frame, parts),
+               family_of(family), correction, views, make_execution(threads));
   return Rcpp::List::create(Rcpp::Named("sums") = totals, Rcpp::Named("deviance") = result.deviance,
                             Rcpp::Named("predictor") = result.predictor,
                             Rcpp::Named("residual") = result.residual);
@@ -113,12 +112,13 @@ Rcpp::NumericMatrix core_open_moments(const Rcpp::NumericMatrix& moments, const 
 
 // The mean is that of all the rows, and the covariance that of the last `whitened`.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_frame(const Rcpp::List& blocks, const Rcpp::IntegerVector& dim, bool centre, int whitened,
-                      int threads) {
+Rcpp::List core_frame(const Rcpp::List& blocks, const Rcpp::IntegerVector& dim, bool centre,
+                      int whitened, int threads) {
   const Shape shape = shape_of(dim);
   Rows sample = dense_rows_of(blocks, {shape});
   const std::vector<double> mean = mean_array(sample, volume(shape));
-  if (static_cast<Index>(sample.size()) > whitened) sample.erase(sample.begin(), sample.end() - whitened);
+  if (static_cast<Index>(sample.size()) > whitened)
+    sample.erase(sample.begin(), sample.end() - whitened);
   const Metric metric =
       separable_metric(sample, shape, centre ? mean.data() : nullptr, make_execution(threads));
   Rcpp::List frame = Rcpp::List::create(Rcpp::Named("roots") = to_r(metric.roots));

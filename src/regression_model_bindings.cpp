@@ -27,8 +27,8 @@ Rcpp::NumericMatrix core_inverse_gram(const Rcpp::List& point, const Rcpp::List&
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_quality(const Rcpp::List& point, const Rcpp::List& frame,
- double least_noise, int threads) {
+Rcpp::List core_quality(const Rcpp::List& point, const Rcpp::List& frame, double least_noise,
+                        int threads) {
   const Local local = local_of(point, frame, true, threads);
   require(local.meat.data != nullptr, "meat");
   const Quality quality = Information(local).quality(least_noise);
@@ -39,11 +39,11 @@ Rcpp::List core_quality(const Rcpp::List& point, const Rcpp::List& frame,
     supported.push_back(static_cast<int>(mode.rend() - last));
   }
   using Rcpp::Named;
-  return Rcpp::List::create(
-      Named("noise") = quality.noise, Named("free") = quality.free, Named("effective") = quality.effective,
-      Named("curvature") = quality.curvature,
-      Named("spread") = quality.spread, Named("misfit") = quality.misfit,
-      Named("strengths") = quality.strengths, Named("supported") = supported);
+  return Rcpp::List::create(Named("noise") = quality.noise, Named("free") = quality.free,
+                            Named("effective") = quality.effective,
+                            Named("curvature") = quality.curvature,
+                            Named("spread") = quality.spread, Named("misfit") = quality.misfit,
+                            Named("strengths") = quality.strengths, Named("supported") = supported);
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -67,16 +67,16 @@ Rcpp::List core_resize(const Rcpp::List& point, const Rcpp::List& frame,
   const Shape kept(keep.begin(), keep.end());
   const Shape target = shape_of(rank);
   const Metric metric = metric_of(frame, dim);
-  const PenalisedResidual penalised(residual_of(point["sums"], dim, 1 / weight), parts.point, metric,
-                                    *required_numbers(point, "ridge", 1).data);
+  const PenalisedResidual penalised(residual_of(point["sums"], dim, 1 / weight), parts.point,
+                                    metric, *required_numbers(point, "ridge", 1).data);
   const ResidualTensor residual = penalised.tensor();
   require(kept.size() == dim.size() && target.size() == dim.size(), "rank");
   for (Index k = 0; k < order_of(dim); ++k) {
     require(kept[k] >= 0 && kept[k] <= std::min(target[k], parts.point.rank()[k]), "rank");
     require(target[k] <= dim[k] && (kept[k] == target[k] || residual.values != nullptr), "rank");
   }
-  Resized resized = resize_rank(parts.point, metric, kept, target, residual,
-                                first_step, make_execution(threads));
+  Resized resized =
+      resize_rank(parts.point, metric, kept, target, residual, first_step, make_execution(threads));
   parts.point = std::move(resized.point);
   return Rcpp::List::create(Rcpp::Named("model") = to_r(parts),
                             Rcpp::Named("gain") = resized.gain / noise_level(dim, target));

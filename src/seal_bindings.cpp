@@ -1,5 +1,6 @@
 // A cheap digest of a fit's parts. It reads types, lengths and names, and a few of the values of
-// each vector or unnamed list, so its cost does not grow with their size. It is the same on every platform.
+// each vector or unnamed list, so its cost does not grow with their size. It is the same on every
+// platform.
 #include <cmath>
 #include <cstdint>
 #include <cstring>

@@ -8,8 +8,8 @@ namespace {
 
 constexpr double least_shrinkage = 0.02;  // of a correlation matrix, towards the identity
 
-// Divides each slice by its root mean square, which is returned. A slice of zeros counts as typical.
-// `squares` holds each entry's mean square, and stands for the observations.
+// Divides each slice by its root mean square, which is returned. A slice of zeros counts as
+// typical. `squares` holds each entry's mean square, and stands for the observations.
 std::vector<double> equalise_slices(Tensor& squares, Index mode) {
   const Index before = volume(squares.dim, 0, mode);
   const Index length = squares.dim[mode];
@@ -19,7 +19,8 @@ std::vector<double> equalise_slices(Tensor& squares, Index mode) {
     }
   };
   std::vector<double> scales(length);
-  for_each_run([&](double* run, Index i) { scales[i] = std::accumulate(run, run + before, scales[i]); });
+  for_each_run(
+      [&](double* run, Index i) { scales[i] = std::accumulate(run, run + before, scales[i]); });
   const Index slice_size = squares.size() / length;
   double log_total = 0;
   double live = 0;

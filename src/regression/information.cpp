@@ -86,7 +86,8 @@ Information::Information(const Local& local)
     : local_(local),
       chart_(local.chart()),
       gram_(local.with_penalty(local.gram, local.ridge, chart_)),
-      unidentified_(unidentified_directions(local.with_penalty(local.gram, 0, chart_), local.threads)) {
+      unidentified_(
+          unidentified_directions(local.with_penalty(local.gram, 0, chart_), local.threads)) {
   const double largest = largest_diagonal(gram_);
   if (unidentified_.cols() > 0) gram(unidentified_, gram_, largest, 1, local.threads);
   factor_ = safe_cholesky(gram_, least_information * largest / 100, local.threads);
@@ -107,7 +108,8 @@ Quality Information::quality(double least_noise) const {
   if (local_.residual.values != nullptr) {
     Matrix<double> start(gram_.rows(), 1);  // any vector with a part in every direction
     for (Index i = 0; i < start.rows(); ++i) start(i, 0) = std::sin(static_cast<double>(1 + i * i));
-    for (const double value : relative_bend(factor_, chart_, local_.bend(chart_), start, 12).values) {
+    for (const double value :
+         relative_bend(factor_, chart_, local_.bend(chart_), start, 12).values) {
       quality.misfit = std::max(quality.misfit, std::abs(value));
     }
   }

@@ -51,10 +51,11 @@ Matrix<double> open_columns(View<const double> columns, const Model& model, int 
   const Index entries = volume(model.point.dim());
   Matrix<double> result(gradient.size() + scalars, columns.cols);
   std::vector<std::vector<double>> scratch(threads);
-  parallel_for(columns.cols, threads_for(columns.cols * entries, threads), [&](Index j, int worker) {
-    gradient(columns.column(j), result.column(j), scratch[worker]);
-    std::copy_n(columns.column(j) + entries, scalars, result.column(j) + gradient.size());
-  });
+  parallel_for(
+      columns.cols, threads_for(columns.cols * entries, threads), [&](Index j, int worker) {
+        gradient(columns.column(j), result.column(j), scratch[worker]);
+        std::copy_n(columns.column(j) + entries, scalars, result.column(j) + gradient.size());
+      });
   return result;
 }
 

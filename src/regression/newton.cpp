@@ -28,7 +28,8 @@ Matrix<double> Local::penalised_score(const Chart& chart) const {
   return chart.to_open().times(open, true);
 }
 
-Matrix<double> Local::with_penalty(View<const double> sum, double weight, const Chart& chart) const {
+Matrix<double> Local::with_penalty(View<const double> sum, double weight,
+                                   const Chart& chart) const {
   Matrix<double> open(sum);
   for (Index i = 0; i < open.size(); ++i) open.data()[i] += weight * penalty.data()[i];
   return chart.to_open().around(open, true, threads);
@@ -54,8 +55,9 @@ Matrix<double> safe_cholesky(const Matrix<double>& square, double floor, int thr
   throw std::runtime_error("The fit's sums are not valid: values overflowed, or it is damaged.");
 }
 
-Eigenpairs<double> relative_bend(const Matrix<double>& factor, const Chart& chart, const Matrix<double>& bend,
-                                 const Matrix<double>& start, Index steps) {
+Eigenpairs<double> relative_bend(const Matrix<double>& factor, const Chart& chart,
+                                 const Matrix<double>& bend, const Matrix<double>& start,
+                                 Index steps) {
   const Index size = factor.rows();
   Matrix<double> basis(size, std::min(steps, size));
   Matrix<double> images(size, basis.cols());

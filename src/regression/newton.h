@@ -35,12 +35,13 @@ double largest_diagonal(const Matrix<double>& square);
 Matrix<double> safe_cholesky(const Matrix<double>& square, double floor, int threads);
 
 // Ritz pairs of L^-1 K L'^-1 in the Krylov space of `start`, where `factor` is L, in a chart.
-Eigenpairs<double> relative_bend(const Matrix<double>& factor, const Chart& chart, const Matrix<double>& bend,
-                                 const Matrix<double>& start, Index steps);
+Eigenpairs<double> relative_bend(const Matrix<double>& factor, const Chart& chart,
+                                 const Matrix<double>& bend, const Matrix<double>& start,
+                                 Index steps);
 
 struct Step {
   Model model;
-  double decrement = 0;   // the fall in penalised deviance that is expected
+  double decrement = 0;  // the fall in penalised deviance that is expected
 };
 
 // A Levenberg-Marquardt step, with `damping` as a share of the gram's mean diagonal. It is

@@ -104,17 +104,18 @@ class DensePass {
       multiply(z, View<const double>(scorer_.residuals() + first, count, 1), sums.score, 1, 1);
     }
     for (Index j = 0; j < count; ++j) {
-      scorer_.add_to_cluster(first + j, z.column(j), nullptr, z.rows, leverage.moves, sums.clusters);
+      scorer_.add_to_cluster(first + j, z.column(j), nullptr, z.rows, leverage.moves,
+                             sums.clusters);
     }
     std::vector<double> weights(count);
     for (Index j = 0; j < count; ++j) weights[j] = scorer_.variance(first + j);
     add_outer_products(weights, sums.gram);
     if (leverage.inverse.data != nullptr) multiply(leverage.inverse, z, scaled, 1, 0, threads_);
     for (Index j = 0; j < count; ++j) {
-      const double form = leverage.inverse.data == nullptr
-                              ? 0
-                              : std::inner_product(z.column(j), z.column(j) + z.rows,
-                                                   scaled.column(j), 0.0);
+      const double form =
+          leverage.inverse.data == nullptr
+              ? 0
+              : std::inner_product(z.column(j), z.column(j) + z.rows, scaled.column(j), 0.0);
       weights[j] = scorer_.correct(first + j, form, leverage);
     }
     add_outer_products(weights, sums.meat);
@@ -213,7 +214,8 @@ void add_entries(const Rows& rows, const Model& model, Scorer& scorer, const Lev
     for (Index a = 0; sums.score.data != nullptr && a < z.size(); ++a) {
       sums.score.data[z.positions[a]] += scorer.residuals()[i] * z.values[a];
     }
-    scorer.add_to_cluster(i, z.values.data(), z.positions.data(), z.size(), leverage.moves, sums.clusters);
+    scorer.add_to_cluster(i, z.values.data(), z.positions.data(), z.size(), leverage.moves,
+                          sums.clusters);
     z.add_outer_product(scorer.variance(i), sums.gram);
     const double form = z.quadratic_form(leverage.inverse);
     z.add_outer_product(scorer.correct(i, form, leverage), sums.meat);

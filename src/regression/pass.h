@@ -19,7 +19,7 @@ struct Sums {
 struct Leverage {
   View<const double> inverse;  // of the gram; no data for no correction
   double dispersion = 0;
-  double typical = 0;  // the mean leverage
+  double typical = 0;        // the mean leverage
   View<const double> moves;  // or, for each cluster, how far its score moved the model
 };
 

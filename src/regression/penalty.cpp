@@ -39,7 +39,8 @@ struct ModePenalty {
 };
 
 // Column (i, a) of `out` gets slice a of `arm` along `mode`, times column i of `inside`.
-void set_arm_columns(const Tensor& arm, Index mode, const Matrix<double>& inside, View<double> out) {
+void set_arm_columns(const Tensor& arm, Index mode, const Matrix<double>& inside,
+                     View<double> out) {
   const Index before = volume(arm.dim, 0, mode);
   for (Index cell = 0; cell < arm.size(); ++cell) {
     const Index position = cell / before % arm.dim[mode];
@@ -103,7 +104,8 @@ Matrix<double> penalty_score(const Tucker& point, const Matrix<double>& gram) {
 }
 
 PenalisedResidual::PenalisedResidual(const ResidualTensor& residual, const Tucker& point,
-                                     const Metric& metric, double ridge) : plain_(residual) {
+                                     const Metric& metric, double ridge)
+    : plain_(residual) {
   if (residual.values == nullptr || residual.entries.data != nullptr) return;
   Tucker gradient = point;
   for (double& value : gradient.core.values) value *= -ridge;

@@ -94,7 +94,8 @@ Matrix<double> scattered_gram(const ResidualTensor& residual, const Shape& dim, 
     const std::uint64_t key = next->first;
     const Index position = entries(mode, next->second) - 1;
     double value = 0;
-    for (; next != order.end() && next->first == key; ++next) value += residual.values[next->second];
+    for (; next != order.end() && next->first == key; ++next)
+      value += residual.values[next->second];
     for (const auto& [earlier, other] : fibre) result(position, earlier) += value * other;
     fibre.emplace_back(position, value);
     if (next != order.end() && next->first / dim[mode] != key / dim[mode]) fibre.clear();
@@ -103,7 +104,8 @@ Matrix<double> scattered_gram(const ResidualTensor& residual, const Shape& dim, 
   return result;
 }
 
-// The gram of each unfolding of the whitened E. The metric of entries is a multiple of the plain one.
+// The gram of each unfolding of the whitened E. The metric of entries is a multiple of the plain
+// one.
 Factors mode_grams(const ResidualTensor& residual, const Factors& whiteners, const Shape& dim,
                    int threads) {
   const bool dense = residual.entries.data == nullptr;
@@ -115,7 +117,8 @@ Factors mode_grams(const ResidualTensor& residual, const Factors& whiteners, con
   }
   Factors grams;
   for (Index k = 0; k < order_of(dim); ++k) {
-    grams.push_back(dense ? unfolding_gram(whitened, k, threads) : scattered_gram(residual, dim, k));
+    grams.push_back(dense ? unfolding_gram(whitened, k, threads)
+                          : scattered_gram(residual, dim, k));
   }
   return grams;
 }

@@ -93,33 +93,35 @@ Matrix<double> BlockMap::times(View<const double> x, bool transposed, int thread
   for (const auto& block : blocks) height += height_of(block, transposed);
   Matrix<double> result(height, x.cols);
   constexpr Index panel = 64;  // columns that stay in cache through all of a block's factors
-  parallel_for((x.cols + panel - 1) / panel, x.rows < 2 * panel ? 1 : threads, [&](Index task, int) {
-    const Index first = task * panel;
-    const Index count = std::min(panel, x.cols - first);
-    Index from = 0;
-    Index to = 0;
-    for (const auto& block : blocks) {
-      const Index rows_in = height_of(block, !transposed);
-      const Index rows_out = height_of(block, transposed);
-      if (rows_in > 0 && rows_out > 0) {
-        Shape dim;
-        for (const auto& factor : block) dim.push_back(transposed ? factor.rows() : factor.cols());
-        dim.push_back(count);
-        Tensor part(dim);
-        for (Index j = 0; j < count; ++j) {
-          std::copy_n(&x(from, first + j), rows_in, part.data() + j * rows_in);
+  parallel_for(
+      (x.cols + panel - 1) / panel, x.rows < 2 * panel ? 1 : threads, [&](Index task, int) {
+        const Index first = task * panel;
+        const Index count = std::min(panel, x.cols - first);
+        Index from = 0;
+        Index to = 0;
+        for (const auto& block : blocks) {
+          const Index rows_in = height_of(block, !transposed);
+          const Index rows_out = height_of(block, transposed);
+          if (rows_in > 0 && rows_out > 0) {
+            Shape dim;
+            for (const auto& factor : block)
+              dim.push_back(transposed ? factor.rows() : factor.cols());
+            dim.push_back(count);
+            Tensor part(dim);
+            for (Index j = 0; j < count; ++j) {
+              std::copy_n(&x(from, first + j), rows_in, part.data() + j * rows_in);
+            }
+            for (Index k = 0; k + 1 < order_of(dim); ++k) {
+              part = mode_product(part, transposed ? adjoint(block[k]) : Operand(block[k]), k);
+            }
+            for (Index j = 0; j < count; ++j) {
+              std::copy_n(part.data() + j * rows_out, rows_out, &result(to, first + j));
+            }
+          }
+          from += rows_in;
+          to += rows_out;
         }
-        for (Index k = 0; k + 1 < order_of(dim); ++k) {
-          part = mode_product(part, transposed ? adjoint(block[k]) : Operand(block[k]), k);
-        }
-        for (Index j = 0; j < count; ++j) {
-          std::copy_n(part.data() + j * rows_out, rows_out, &result(to, first + j));
-        }
-      }
-      from += rows_in;
-      to += rows_out;
-    }
-  });
+      });
   return result;
 }
 

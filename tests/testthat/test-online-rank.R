@@ -69,3 +69,22 @@ test_that("a diagnosis points at a wrong rank, correlated errors and drift", {
   expect_match(advice(data$y + c(arima.sim(list(ar = 0.7), 2000))), "cluster", all = FALSE)
   expect_match(advice(data$y * rep(c(1, 1.4), c(1400, 600))), "disagree")
 })
+
+test_that("a search that settles within a call loses none of that call's observations", {
+  set.seed(7)
+  data <- simulate_tucker(c(12, 11, 10), 2, 4000)
+  fit <- fit_in_batches(data$x, data$y, 100, rank = 2, control = no_memory())
+  expect_equal(diagnose(fit)$discarded, 100)
+  expect_lt(sqrt(mean((coef(fit) - coef(online_tucker(data$x, data$y, 2)))^2)), 0.002)
+})
+
+test_that("a linearised fit finds a component that was too weak to see when it settled", {
+  set.seed(8)
+  truth <- array(0, c(8, 8, 8))
+  truth[cbind(1:2, 1:2, 1:2)] <- c(2, 0.15)
+  data <- simulate_tucker(n = 8000, coefficient = truth)
+  fit <- fit_in_batches(data$x, data$y, 1:15 * 500, rank = 2, control = no_memory())
+  for (lap in 1:4) fit <- update(fit, data$x, c(c(truth) %*% matrix(data$x, 512)) + rnorm(8000))
+  expect_equal(coef(fit)[2, 2, 2], 0.15, tolerance = 0.2)
+  expect_gt(entry_coverage(fit, truth), 0.85)
+})
