@@ -67,11 +67,11 @@ train_briefly <- function(model, view, scale, threads, ...) {
   # From no components, a light penalty would find a poor optimum.
   level <- if (model_rank(model) == 0) max(model$penalty, 0.05) else model$penalty
   repeat {
-    full <- model_rank(model) + 2 * max(model_rank(model), 3)
+    full <- model_rank(model) + 3 * max(model_rank(model), 3)
     last <- full >= model$max_rank && level == model$penalty
     run <- run_factor_solver(
       model, view, scale, threads,
-      level = level, growth = 2, iterations = if (last || model_rank(model) > 0) 10 else 7, ...
+      level = level, growth = 3, iterations = if (last || model_rank(model) > 0) 10 else 7, ...
     )
     model <- run$model
     if (last || (model_rank(model) < full && level == model$penalty)) {

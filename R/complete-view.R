@@ -132,7 +132,8 @@ slice_counts <- function(observations) {
 #' @param index Integer matrix, entries x 3.
 #' @noRd
 outside_cross <- function(view, index) {
-  !(index[, 1] %in% view$rows | index[, 2] %in% view$cols)
+  beyond <- function(at, inside) replace(rep(TRUE, max(at, inside)), inside, FALSE)[at]
+  beyond(index[, 1], view$rows) & beyond(index[, 2], view$cols)
 }
 
 #' Look up positions among the observed entries

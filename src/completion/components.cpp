@@ -88,9 +88,9 @@ void clear_outside(View<double> factor, const SideMetric& metric) {
 
 // Turns the probes, which are both the multipliers and the output of `job`, towards the leading
 // singular vectors of the residuals. Gives their squared values, and returns the model's loss.
-double aim_probes(Sweep job, Sampler& sampler, const Penalty& penalty,
+double aim_probes(Sweep job, int rounds, Sampler& sampler, const Penalty& penalty,
                   std::vector<std::vector<double>>& squares, int threads) {
-  constexpr int half_steps = 5;
+  const int half_steps = 2 * rounds + 1;
   Factors& probes = job.out;
   const int lead = penalty.fuller_arm();
   probes.for_each_slice(threads, [&](Index s, auto /*scalar*/) {
@@ -117,10 +117,10 @@ double aim_probes(Sweep job, Sampler& sampler, const Penalty& penalty,
 // Adds the rate at which they lower the loss to `slope`.
 template <class T>
 Index size_probes(Factors& probes, Index s, const std::vector<double>& squares,
-                  const Penalty& penalty, double level, double entry, double& slope) {
+                  const Penalty& penalty, const Growth& growth, double& slope) {
   for (Index c = 0; c < probes.rank(s); ++c) {
     const double value = std::sqrt(std::max(squares[c], 0.0));
-    const double gain = value - penalty.strength(probes, s, level);
+    const double gain = value - penalty.strength(probes, s, growth.level);
     double curvature = 1 / (penalty.density() * probes.size(0) * probes.size(1));
     for (int side = 0; side < 2; ++side) {
       const View<T> x = probes.factor<T>(s, side);
@@ -129,7 +129,7 @@ Index size_probes(Factors& probes, Index s, const std::vector<double>& squares,
         seen += penalty.side(side).exposure[i] * std::norm(x(c, i));
       curvature *= seen;
     }
-    if (!(value > penalty.strength(probes, s, entry) && curvature > 0)) return c;
+    if (!(value > penalty.strength(probes, s, growth.entry) && curvature > 0)) return c;
     const double size = std::sqrt(gain / curvature);
     slope += size * size * value;
     for (int side = 0; side < 2; ++side) {
@@ -167,18 +167,16 @@ std::vector<double> balance(Factors& factors, const Penalty& penalty, double flo
 }
 
 void add_components(Factors& factors, const std::vector<Index>& wanted, Sampler& sampler,
-                    const Penalty& penalty, double level, double entry, double robust_scale,
-                    int threads) {
+                    const Penalty& penalty, const Growth& growth, int threads) {
   Factors probes = factors.with_ranks(wanted);
   if (probes.largest_rank() == 0) return;
   std::vector<std::vector<double>> squares(probes.slice_count());
-  const double before =
-      aim_probes({factors, probes, probes, {}, robust_scale}, sampler, penalty, squares, threads);
+  const double before = aim_probes({factors, probes, probes, {}, growth.robust_scale},
+                                   growth.rounds, sampler, penalty, squares, threads);
   std::vector<Index> ranks = factors.ranks();
   std::vector<double> slopes(ranks.size());
   probes.for_each_slice(threads, [&](Index s, auto scalar) {
-    ranks[s] +=
-        size_probes<decltype(scalar)>(probes, s, squares[s], penalty, level, entry, slopes[s]);
+    ranks[s] += size_probes<decltype(scalar)>(probes, s, squares[s], penalty, growth, slopes[s]);
   });
   if (ranks == factors.ranks()) return;
   Factors grown = factors.with_ranks(ranks);
@@ -189,7 +187,8 @@ void add_components(Factors& factors, const std::vector<Index>& wanted, Sampler&
   grown.for_each_slice(threads, join);
   // On a sparse table the probes gather on a few entries, and their sizes overshoot. The loss is a
   // parabola in their common scale, so one more value of it gives the best one.
-  const double after = sampler.sweep({grown, grown, grown, {false, false}, robust_scale}).loss;
+  const double after =
+      sampler.sweep({grown, grown, grown, {false, false}, growth.robust_scale}).loss;
   if (after > before) {
     const double slope = std::accumulate(slopes.begin(), slopes.end(), 0.0);
     const double scale = std::sqrt(slope / (2 * (after - before + slope)));

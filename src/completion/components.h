@@ -11,11 +11,15 @@ namespace lowtensor {
 // in the penalty's metric.
 std::vector<double> balance(Factors& factors, const Penalty& penalty, double floor, int threads);
 
-// Finds up to wanted[s] leading directions of the residuals in each slice, by power iteration,
-// and adds those that would lower the objective at the level `entry`, at their best size for
-// `level`.
+struct Growth {
+  double level = 0;  // of the penalty, for which new components are sized
+  double entry = 0;  // the level at which a component must still lower the objective
+  double robust_scale = 0;
+  int rounds = 2;  // of the power iteration
+};
+
+// Adds up to wanted[s] leading directions of the residuals to each slice.
 void add_components(Factors& factors, const std::vector<Index>& wanted, Sampler& sampler,
-                    const Penalty& penalty, double level, double entry, double robust_scale,
-                    int threads);
+                    const Penalty& penalty, const Growth& growth, int threads);
 
 }  // namespace lowtensor

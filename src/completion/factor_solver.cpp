@@ -116,8 +116,10 @@ class FactorSolver {
     Factors& factors = current_.factors;
     std::vector<Index> wanted;
     for (const Index rank : factors.ranks()) wanted.push_back(room(rank));
-    add_components(factors, wanted, *sampler_, penalty_, level, entry, options_.robust_scale,
-                   execution_.threads);
+    // A light penalty is slow to mend a poor start.
+    const int rounds = options_.level > 0 ? 2 : 3;
+    add_components(factors, wanted, *sampler_, penalty_,
+                   {level, entry, options_.robust_scale, rounds}, execution_.threads);
   }
 
   Outcome hold_level(double level) {
