@@ -43,11 +43,7 @@ diagnose.tccs_observations <- function(x, ...) { # nolint: object_name_linter.
   layout <- c(observations[c("dim", "dimnames")], list(axes = seq_along(observations$dim)))
   view <- as_view(observations, layout$axes, observations$rows, observations$cols)
   survey <- survey_view(view)
-  empty <- lapply(survey$counts, function(count) which(count == 0))
-  layout$empty <- list(
-    filled = replace(empty, !survey$ordered, list(NULL)),
-    unfilled = replace(empty, survey$ordered, list(NULL))
-  )
+  layout$empty <- sort_empty_slices(list(survey = survey), "factor")
   diagnose_view(view, survey, layout)
 }
 

@@ -21,6 +21,7 @@ find_exact_fit <- function(problem, start) {
     model$centre <- centre
     run <- solve_exactly(model, problem)
     if (!is.null(run)) {
+      run$model <- bridge_empty_slices(run$model, problem)
       return(run)
     }
   }

@@ -35,7 +35,7 @@ new_tubal_fit <- function(result, problem, observations, method) {
     refinement = result$refinement,
     intervals = calibrate_intervals(result, problem),
     outliers = flag_observations(observations, problem),
-    empty = sort_empty_slices(problem$survey$counts, model),
+    empty = sort_empty_slices(problem, method),
     control = problem$control
   ))
 }
@@ -45,18 +45,6 @@ new_tubal_fit <- function(result, problem, observations, method) {
 #' @noRd
 offset_name <- function(model) {
   if (!is.null(model$effects)) "additive" else if (isTRUE(model$centre != 0)) "constant" else "none"
-}
-
-#' Sort a view's empty slices by whether smoothness fills them
-#' @param counts List from `slice_counts()`.
-#' @param model List from `new_model()`, or `NULL`.
-#' @return A list of `filled` and `unfilled`, each with a vector of slices for each mode.
-#' @noRd
-sort_empty_slices <- function(counts, model) {
-  smooth <- c(model$smoothness %||% c(0, 0) > 0, !is.null(model$bridges))
-  empty <- lapply(counts, function(count) which(count == 0))
-  none <- list(integer())
-  list(filled = replace(empty, !smooth, none), unfilled = replace(empty, smooth, none))
 }
 
 #' Warn of whatever a fit has left undone
@@ -88,27 +76,6 @@ warn_of_fit <- function(fit, problem) {
       "unknowns at rank {fit$rank}, so the gaps there are not determined."
     )
   }
-}
-
-#' A fit's empty slices and what became of them, as text
-#' @param fit A fit.
-#' @return A string, or `NULL` if there are none.
-#' @noRd
-format_empty_slices <- function(fit) {
-  fates <- c(filled = "filled from neighbours", unfilled = "left NA")
-  modes <- list(fit$axes[1], fit$axes[2], fit$axes[-(1:2)])
-  parts <- NULL
-  for (fate in names(fates)) {
-    for (side in which(lengths(fit$empty[[fate]]) > 0)) {
-      slices <- fit$empty[[fate]][[side]]
-      mode <- modes[[side]]
-      if (length(mode) == 1) slices <- fit$dimnames[[mode]][slices] %||% slices
-      shown <- toString(c(utils::head(slices, 5), if (length(slices) > 5) "..."))
-      label <- merged_label(fit$dimnames, mode)
-      parts <- c(parts, paste0(length(slices), " along ", label, " (", shown, "), ", fates[[fate]]))
-    }
-  }
-  if (!is.null(parts)) paste(parts, collapse = "; ")
 }
 
 #' Refuse a completion fit that is damaged, or from a newer format

@@ -106,23 +106,6 @@ model_array <- function(model, rows = seq_len(model$dim[1]), cols = seq_len(mode
   x
 }
 
-#' How to interpolate the empty frontal slices, of which low tubal rank says nothing
-#' @param counts Numeric vector: the observed entries in each frontal slice.
-#' @return A data frame with the slices `before` and `after` each empty one, and the latter's
-#'   `share`; or `NULL` if none is empty.
-#' @noRd
-plan_bridges <- function(counts) {
-  at <- which(counts == 0)
-  if (length(at) == 0) {
-    return(NULL)
-  }
-  seen <- which(counts > 0)
-  place <- findInterval(at, seen)
-  before <- seen[pmax(place, 1)]
-  after <- seen[pmin(place + 1, length(seen))]
-  data.frame(at, before, after, share = ifelse(after > before, (at - before) / (after - before), 0))
-}
-
 #' The unknowns of an array of some tubal rank
 #' @param dim Three numbers.
 #' @param rank Numeric vector.

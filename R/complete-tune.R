@@ -238,9 +238,7 @@ learn_transform <- function(model, view) {
 fit_tuned_factors <- function(problem, search) {
   view <- problem$view
   survey <- problem$survey
-  trained <- search$model
-  if (survey$ordered[3]) trained$bridges <- plan_bridges(survey$counts[[3]])
-  model <- trained
+  model <- search$model
   if (!is.null(model$effects)) model$effects <- additive_effects(view, survey$centre)
   if (is.null(search$holdout)) {
     model <- train_briefly(model, view, survey$spread, problem$threads)$model
@@ -250,9 +248,10 @@ fit_tuned_factors <- function(problem, search) {
     growth = 0, tolerance = 3e-3,
     iterations = problem$control$iterations %||% 500
   )
+  run$model <- bridge_empty_slices(run$model, problem)
   c(run, list(
-    exact = FALSE, holdout = search$holdout, trained = trained, predictions = search$predictions,
-    tuning = search$record
+    exact = FALSE, holdout = search$holdout, trained = bridge_empty_slices(search$model, problem),
+    predictions = search$predictions, tuning = search$record
   ))
 }
 

@@ -196,7 +196,6 @@ Solution Itcurtc::solve() && {
   double reached = start;
   for (int stalls = 0;
        solution.outcome == Outcome::exhausted && solution.iterations() < options_.iterations;) {
-    const Matrix<double> values = singular_values_;
     const double residual = advance(candidate, pace, next);
     if (adaptive && !(residual <= reached)) {
       ceiling = pace *= 0.6;
@@ -210,11 +209,6 @@ Solution Itcurtc::solve() && {
     }
     std::swap(solution.factors, candidate);
     std::swap(candidate, next);
-    solution.tube_norms.assign(options_.rank, 0);
-    for (Index at = 0; at < values.size(); ++at) {
-      double& norm = solution.tube_norms[at % options_.rank];
-      norm = std::hypot(norm, values.data()[at]);
-    }
     solution.residuals.push_back(residual);
     // Long steps suit exact data, whose residual falls fast; short ones overfit noise less.
     const double change = residual < 0.6 * reached ? 0.25 : residual < 0.9 * reached ? 0.1 : -0.1;

@@ -14,7 +14,7 @@ enum class Outcome {
 
 struct Solution {
   Factors factors;
-  std::vector<double> tube_norms;  // of the singular tubes, falling
+  std::vector<double> tube_norms;  // of the singular tubes, falling; from the factor solver only
   std::vector<double> residuals;   // their root mean square, after each iteration
   Outcome outcome = Outcome::exhausted;
 

@@ -75,6 +75,18 @@ test_that("an empty slice of smooth data is filled from its neighbours", {
   expect_equal(predict(fit), as.array(fit)[is.na(seen)])
 })
 
+test_that("an exact fit interpolates empty slices, but claims no exactness for them", {
+  set.seed(9)
+  x <- outer(outer(2 + sin(1:30 / 6), 2 + cos(1:28 / 7)), 1 + sqrt(1:12))
+  seen <- with_gaps(x)
+  seen[, 10:11, ] <- seen[, , 5] <- NA
+  expect_warning(fit <- tubal_complete(seen), "filled from", class = "lowtensor_empty_slices")
+  expect_true(fit$exact)
+  expect_recovered(fit, x, 0.005)
+  limits <- suppressWarnings(predict(fit, rbind(c(3, 10, 1), c(3, 2, 5)), interval = "prediction"))
+  expect_true(all(is.na(limits[, c("lwr", "upr")])))
+})
+
 test_that("a fit that runs out of iterations says so", {
   set.seed(7)
   seen <- with_gaps(simulate_tubal(c(30, 30, 4), 2))
