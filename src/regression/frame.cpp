@@ -1,5 +1,6 @@
 #include "regression/frame.h"
 
+#include <iterator>
 #include <numeric>
 #include <stdexcept>
 
@@ -7,20 +8,24 @@ namespace lowtensor {
 namespace {
 
 constexpr double least_shrinkage = 0.02;  // of a correlation matrix, towards the identity
+constexpr double usual_tail_ratio = 3;  // of one slice's kurtosis to another's
+
+std::vector<double> slice_sums(const Tensor& x, Index mode) {
+  const Index before = volume(x.dim, 0, mode);
+  std::vector<double> sums(x.dim[mode]);
+  for (Index run = 0; run < x.size() / before; ++run) {
+    const double* values = x.data() + run * before;
+    sums[run % x.dim[mode]] += std::accumulate(values, values + before, 0.0);
+  }
+  return sums;
+}
 
 // Divides each slice by its root mean square, which is returned. A slice of zeros counts as
 // typical. `squares` holds each entry's mean square, and stands for the observations.
 std::vector<double> equalise_slices(Tensor& squares, Index mode) {
   const Index before = volume(squares.dim, 0, mode);
   const Index length = squares.dim[mode];
-  const auto for_each_run = [&](const auto& visit) {
-    for (Index run = 0; run < squares.size() / before; ++run) {
-      visit(squares.data() + run * before, run % length);
-    }
-  };
-  std::vector<double> scales(length);
-  for_each_run(
-      [&](double* run, Index i) { scales[i] = std::accumulate(run, run + before, scales[i]); });
+  std::vector<double> scales = slice_sums(squares, mode);
   const Index slice_size = squares.size() / length;
   double log_total = 0;
   double live = 0;
@@ -33,10 +38,10 @@ std::vector<double> equalise_slices(Tensor& squares, Index mode) {
     }
   }
   std::replace(scales.begin(), scales.end(), 0.0, std::exp(log_total / std::max(live, 1.0)));
-  for_each_run([&](double* run, Index i) {
-    const double factor = 1 / (scales[i] * scales[i]);
-    for (Index j = 0; j < before; ++j) run[j] *= factor;
-  });
+  for (Index run = 0; run < squares.size() / before; ++run) {
+    const double factor = 1 / (scales[run % length] * scales[run % length]);
+    for (Index j = 0; j < before; ++j) squares.values[j + run * before] *= factor;
+  }
   return scales;
 }
 
@@ -66,8 +71,30 @@ std::vector<std::vector<double>> standardise_slices(Tensor& x, const Shape& dim)
   return scales;
 }
 
+// For each mode and slice of standardised arrays, how far its kurtosis is above that of most slices.
+// A slice that is nearly always constant, such as the edge of an image, will show far larger values
+// than its variance suggests.
+std::vector<std::vector<double>> excess_tails(const Tensor& x, const Shape& dim) {
+  const Index entries = volume(dim);
+  Tensor powers(dim);
+  for (const double* array = x.data(); array < x.data() + x.size(); array += entries) {
+    for (Index i = 0; i < entries; ++i) powers.values[i] += std::pow(array[i] * array[i], 2);
+  }
+  std::vector<std::vector<double>> tails;
+  for (Index k = 0; k < order_of(dim); ++k) {
+    std::vector<double> sums = slice_sums(powers, k);
+    std::vector<double> live;
+    std::copy_if(sums.begin(), sums.end(), std::back_inserter(live), [](double s) { return s > 0; });
+    std::sort(live.begin(), live.end());
+    const double usual = live.empty() ? 1 : usual_tail_ratio * live[live.size() / 4];
+    for (double& sum : sums) sum = std::max(sum / usual, 1.0);
+    tails.push_back(std::move(sums));
+  }
+  return tails;
+}
+
 // The Cholesky factor of a mode's shrunken covariance, scaled to a mean variance of one.
-Matrix<double> mode_root(const Tensor& x, Index mode, int threads) {
+Matrix<double> mode_root(const Tensor& x, Index mode, const std::vector<double>& tails, int threads) {
   Matrix<double> covariance = unfolding_gram(x, mode, threads);
   const auto length = static_cast<double>(x.dim[mode]);
   double trace = 0;
@@ -75,7 +102,7 @@ Matrix<double> mode_root(const Tensor& x, Index mode, int threads) {
   const double fibres = static_cast<double>(x.size()) / length;
   const double shrinkage = trace > 0 ? least_shrinkage + length / (length + fibres) / 2 : 1;
   for (double& value : covariance) value *= trace > 0 ? (1 - shrinkage) * length / trace : 0;
-  for (Index i = 0; i < x.dim[mode]; ++i) covariance(i, i) += shrinkage;
+  for (Index i = 0; i < x.dim[mode]; ++i) covariance(i, i) += shrinkage + tails[i] - 1;
   cholesky(covariance, threads);
   return covariance;
 }
@@ -107,10 +134,11 @@ Metric separable_metric(const Rows& sample, const Shape& dim, const double* shif
     if (shift != nullptr) std::transform(array, array + volume(dim), shift, array, std::minus<>());
   }
   const std::vector<std::vector<double>> scales = standardise_slices(x, dim);
+  const std::vector<std::vector<double>> tails = excess_tails(x, dim);
   Metric metric;
   for (Index k = 0; k < order_of(dim); ++k) {
     execution.poll();
-    metric.roots.push_back(mode_root(x, k, execution.threads));
+    metric.roots.push_back(mode_root(x, k, tails[k], execution.threads));
     x = mode_product(x, metric.whitener(k), k, execution.threads);
     for (Index j = 0; j < dim[k]; ++j) {
       for (Index i = 0; i < dim[k]; ++i) metric.roots[k](i, j) *= i < j ? 0 : scales[k][i];
