@@ -1,6 +1,6 @@
 # Default tubal_complete(x) on data and patterns beyond the fixed cases, beside TNN.
 source("bench/common.R")
-source("bench/gap-scores.R")
+source("bench/gap-common.R")
 
 #' A data set, by its name in the shared folder
 #' @param name String.

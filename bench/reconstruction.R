@@ -1,7 +1,7 @@
 # The quality of default tubal_complete(x) on the fixed cases beside its peers, and the coverage of
 # its 90% prediction intervals.
 source("bench/common.R")
-source("bench/gap-scores.R")
+source("bench/gap-common.R")
 
 peers <- utils::read.csv(file.path(dirname(shared_data("")), "peers.csv"))
 

@@ -40,10 +40,12 @@ settings <- merge(
 curves <- do.call(Map, c(settings, f = function(rank, rate, slices, method) {
   runs <- lapply(1:3, function(seed) recover_one(c(256, 256, 32), rank, slices, rate, method, seed))
   residuals <- lapply(runs, `[[`, "residuals")
-  iteration <- unique(round(seq(1, min(lengths(residuals)), length.out = 15)))
+  iteration <- unique(round(seq(1, max(lengths(residuals)), length.out = 20)))
+  # A run that has stopped keeps its last residual.
+  reached <- vapply(residuals, function(run) run[pmin(iteration, length(run))], iteration)
   data.frame(
     rank, rate, slices, method, iteration,
-    residual = rowMeans(vapply(residuals, `[`, iteration, iteration)),
+    residual = rowMeans(reached),
     last_error = max(vapply(runs, `[[`, 0, "error"))
   )
 }))
