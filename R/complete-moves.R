@@ -104,13 +104,13 @@ patch_shapes <- function(dim, ordered, size) {
 patch_move <- function(shape, dim, ordered) {
   room <- dim - shape + 1
   reach <- ifelse(ordered, c(1, 1, if (shape[3] <= 2) 0.5 else 0.2), 3)
-  window <- grow_sides(reach, pmin(room, ifelse(ordered, 48, 128)), 3000)
+  window <- grow_sides(reach, pmin(room, ifelse(ordered, 48, 128)), 2400)
   # The search runs along its first mode, 32 places at a time.
   axes <- order(-pmin(room, 32))
   window[axes[1]] <- 32 * max(1, round(window[axes[1]] / 32))
   list(
     kind = "patches", axes = axes, shape = shape, window = window, stride = shape,
-    members = 128, predicted = 40, ridge = 0.002
+    members = 112, predicted = 32, ridge = 0.002
   )
 }
 

@@ -27,13 +27,12 @@ learn_recipe <- function(estimate, known, held, moves, job) {
   error <- function() sqrt(sum(held$weights * residuals()^2))
   errors <- error()
   gains <- rep(Inf, length(moves))
+  history <- numeric()
   steps <- list()
   budget <- move_budget(length(estimate))
   for (turn in seq_len(budget)) {
     chosen <- which.max(gains)
-    # Where the first six moves do nothing, the factors have already said all there is to say.
-    fruitless <- turn > 6 && error() > (1 - least_move_gain) * errors[1]
-    if (fruitless || !isTRUE(gains[chosen] > least_move_gain)) break
+    if (!isTRUE(gains[chosen] > least_move_gain) || has_stalled(history, length(moves))) break
     step <- list(move = moves[[chosen]], turn = turn)
     change <- propose_change(step$move, state$estimate, known, turn, job$threads)
     step$lengths <- step_lengths(cbind(change[held$at], state$last[held$at]), residuals(), held)
@@ -44,10 +43,20 @@ learn_recipe <- function(estimate, known, held, moves, job) {
       errors <- c(errors, error())
       steps <- c(steps, stats::setNames(list(step), names(moves)[chosen]))
     }
+    history[turn] <- gains[chosen]
     job$progress(0.6 * turn / budget)
   }
   gain <- if (errors[1] > 0) 1 - errors[length(errors)] / errors[1] else 0
   list(steps = steps, estimate = state$estimate, errors = errors, gain = gain)
+}
+
+#' Have the turns stopped paying?
+#' @param history Numeric vector: what each turn so far has gained.
+#' @param count Whole number: that of the moves. Until all are tried, more patience is due.
+#' @noRd
+has_stalled <- function(history, count) {
+  span <- if (length(history) > count) 3 else 6
+  length(history) >= span && sum(utils::tail(history, span)) < 3 * least_move_gain
 }
 
 #' Repeat the steps of a recipe that mattered
@@ -63,7 +72,7 @@ follow_recipe <- function(steps, estimate, known, job) {
   encores <- lapply(utils::head(patches, if (any(known$part == 2)) 2 else 0), function(step) {
     list(move = step$move, turn = -step$turn, lengths = step$lengths * rbind(c(0.2, 0.4), 0))
   })
-  steps <- c(steps[gains >= min(least_move_gain / 2, max(gains))], encores)
+  steps <- c(steps[gains >= min(2 * least_move_gain, sum(gains) / 20)], encores)
   state <- place_data(estimate, known)
   for (i in seq_along(steps)) {
     step <- steps[[i]]

@@ -297,18 +297,25 @@ void predict_from_patches(Volume& volume, const PatchSettings& settings,
 
   std::vector<GroupPredictor> predictors(execution.threads, {volume, settings, model});
   std::vector<GroupResult> results(
-      std::min(groups, batch_size),
+      std::min(groups, 2 * batch_size),
       {{}, std::vector<float>(model.padded), Matrix<float>(model.padded, settings.predicted)});
+  const auto result_of = [&](Index at) -> GroupResult& { return results[at % (2 * batch_size)]; };
   std::vector<Tally> tallies(volume.size());
-  for (Index first = 0; first < groups; first += batch_size) {
-    const Index count = std::min(batch_size, groups - first);
-    const auto predict = [&](Index task, int worker) {
-      const Index at = first + task;
-      const Extent corner{grid[0][at % rows], grid[1][at / rows % cols], grid[2][at / rows / cols]};
-      predictors[worker].predict(corner, results[task]);
+  // Tallies are added in order, so one task adds the last batch while the others predict this one.
+  for (Index first = 0; first < groups + batch_size; first += batch_size) {
+    const auto add_last_batch = [&] {
+      for (Index at = std::max<Index>(first - batch_size, 0); at < std::min(first, groups); ++at) {
+        add_group(result_of(at), volume, model, tallies);
+      }
     };
-    parallel_for(count, execution.threads, predict, Schedule::dynamic);
-    for (Index task = 0; task < count; ++task) add_group(results[task], volume, model, tallies);
+    const auto run = [&](Index task, int worker) {
+      if (task == 0) return add_last_batch();
+      const Index at = first + task - 1;
+      const Extent corner{grid[0][at % rows], grid[1][at / rows % cols], grid[2][at / rows / cols]};
+      predictors[worker].predict(corner, result_of(at));
+    };
+    const Index count = std::clamp<Index>(groups - first, 0, batch_size);
+    parallel_for(1 + count, execution.threads, run, Schedule::dynamic);
     execution.poll();
   }
   for (Index at = 0; at < volume.size(); ++at) {

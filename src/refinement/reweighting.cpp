@@ -1,7 +1,7 @@
 #include "refinement/reweighting.h"
 
 #include <cmath>
-#include <numeric>
+#include <functional>
 #include <utility>
 
 #include "kernels/cpu.h"
@@ -34,9 +34,34 @@ void combine(float* out, Index count, double a, const float* x, double b, const 
   dispatch<Combine>(out, count, static_cast<float>(a), x, static_cast<float>(b), y);
 }
 
-double dot(const Matrix<float>& x, const Matrix<float>& y) {
-  return std::transform_reduce(x.begin(), x.end(), y.begin(), 0.0);
-}
+// Multiplies x by a mask, and returns its inner product with y, which may be x. Short runs are
+// summed in single precision, and their sums in double.
+struct MaskedDot {
+  template <int Bytes>
+  LOWTENSOR_INLINE static double run(float* x, const float* mask, const float* y, Index count) {
+    constexpr Index width = lanes<float, Bytes>;
+    constexpr Index run_length = 16 * width;
+    double total = 0;
+    Index at = 0;
+    for (Vector<float, Bytes> left, right; at + run_length <= count;) {
+      Vector<float, Bytes> sum = {};
+      for (const Index end = at + run_length; at < end; at += width) {
+        load(left, x + at);
+        load(right, mask + at);
+        left *= right;
+        store(x + at, left);
+        load(right, y + at);
+        sum += left * right;
+      }
+      total += sum_lanes(sum);
+    }
+    for (; at < count; ++at) {
+      x[at] *= mask[at];
+      total += x[at] * y[at];
+    }
+    return total;
+  }
+};
 
 template <class To, class From>
 Matrix<To> converted(const Matrix<From>& from) {
@@ -245,24 +270,26 @@ void reweight(Volume& volume, const ReweightingSettings& settings, const Executi
   Matrix<float> gradient(estimate.rows, estimate.cols);
   Matrix<float> direction = gradient;
   Matrix<float> curved = gradient;
-  const auto apply_on_gaps = [&](View<const float> x, Matrix<float>& out) {
-    penalty.apply(x, out);
-    for (Index at = 0; at < size; ++at) out.data()[at] *= 1 - volume.observed[at];
-    execution.poll();
+  std::vector<float> gaps(size);
+  std::transform(volume.observed.begin(), volume.observed.end(), gaps.begin(),
+                 std::logical_not<>());
+  const auto dot_on_gaps = [&](Matrix<float>& x, const Matrix<float>& y) {
+    return dispatch<MaskedDot>(x.data(), gaps.data(), y.data(), size);
   };
   for (int round = 0; round < settings.rounds; ++round) {
     penalty.learn(estimate);
-    apply_on_gaps(estimate, gradient);
+    penalty.apply(estimate, gradient);
+    double norm = dot_on_gaps(gradient, gradient);
     direction = gradient;
-    double norm = dot(gradient, gradient);
     const double settled = 1e-8 * norm;
     for (int step = 0; step < settings.steps && norm > settled; ++step) {
-      apply_on_gaps(direction, curved);
-      const double curvature = dot(direction, curved);
+      execution.poll();
+      penalty.apply(direction, curved);
+      const double curvature = dot_on_gaps(curved, direction);
       if (!(curvature > 0)) break;
       combine(estimate.data, size, 1, estimate.data, -norm / curvature, direction.data());
       combine(gradient.data(), size, 1, gradient.data(), -norm / curvature, curved.data());
-      const double previous = std::exchange(norm, dot(gradient, gradient));
+      const double previous = std::exchange(norm, dot_on_gaps(gradient, gradient));
       combine(direction.data(), size, 1, gradient.data(), norm / previous, direction.data());
     }
   }
