@@ -1,8 +1,5 @@
 # A recipe is a sequence of moves, each taken as far as the held-out entries favour.
 
-# A move that lowers the hold-out error by a smaller share is not repeated.
-least_move_gain <- 0.003
-
 #' How many moves to try: fewer on large arrays, where each takes seconds
 #' @param size Number of entries.
 #' @noRd
@@ -12,7 +9,8 @@ move_budget <- function(size) {
 
 #' Choose moves and their step lengths on held-out entries
 #'
-#' Each move is tried once. After that, the next is the one that gained most when last tried.
+#' Each move is tried once. After that, the next is the one that gained most when last tried. A
+#' gain is the share by which a step lowers the error on the hold-out.
 #' @param estimate Numeric array in the frame: the start.
 #' @param known List from `frame_observations()`.
 #' @param held List from `frame_holdout()`.
@@ -32,7 +30,7 @@ learn_recipe <- function(estimate, known, held, moves, job) {
   budget <- move_budget(length(estimate))
   for (turn in seq_len(budget)) {
     chosen <- which.max(gains)
-    if (!isTRUE(gains[chosen] > least_move_gain) || has_stalled(history, length(moves))) break
+    if (!isTRUE(gains[chosen] > 0.003) || has_stalled(history, length(moves))) break
     step <- list(move = moves[[chosen]], turn = turn)
     change <- propose_change(step$move, state$estimate, known, turn, job$threads)
     step$lengths <- step_lengths(cbind(change[held$at], state$last[held$at]), residuals(), held)
@@ -55,8 +53,11 @@ learn_recipe <- function(estimate, known, held, moves, job) {
 #' @param count Whole number: that of the moves. Until all are tried, more patience is due.
 #' @noRd
 has_stalled <- function(history, count) {
-  span <- if (length(history) > count) 3 else 6
-  length(history) >= span && sum(utils::tail(history, span)) < 3 * least_move_gain
+  if (length(history) > count) {
+    sum(utils::tail(history, 3)) < 0.02
+  } else {
+    length(history) >= 6 && sum(history) < 0.01
+  }
 }
 
 #' Repeat the steps of a recipe that mattered
@@ -72,7 +73,7 @@ follow_recipe <- function(steps, estimate, known, job) {
   encores <- lapply(utils::head(patches, if (any(known$part == 2)) 2 else 0), function(step) {
     list(move = step$move, turn = -step$turn, lengths = step$lengths * rbind(c(0.2, 0.4), 0))
   })
-  steps <- c(steps[gains >= min(2 * least_move_gain, sum(gains) / 20)], encores)
+  steps <- c(steps[gains >= min(0.008, sum(gains) / 20)], encores)
   state <- place_data(estimate, known)
   for (i in seq_along(steps)) {
     step <- steps[[i]]
