@@ -59,9 +59,10 @@ effects_at <- function(effects, index) {
 #' Shrunken means of the slices of each mode, around the overall one
 #' @param view Observations of order 3.
 #' @param centre Number.
+#' @param shrinkage Number: how many zeros each mean also takes in.
 #' @noRd
-additive_effects <- function(view, centre) {
-  call_core(core_additive_effects(view, centre, c(4, 4, 4)))
+additive_effects <- function(view, centre, shrinkage = 4) {
+  call_core(core_additive_effects(view, centre, shrinkage))
 }
 
 #' A model's values at some positions

@@ -76,9 +76,11 @@ start_search <- function(problem, holdout, model = starting_model(problem)) {
   cosine <- list(transform = new_transform("dct", model$dim[3]))
   search <- try_settings(search, "transform", c(list(list()), if (open) list(cosine)))
   if (is.null(problem$rank) && !all(survey$ordered[1:2])) {
-    centre <- survey$centre
-    additive <- list(centre = centre, effects = additive_effects(holdout$train, centre))
-    search <- try_settings(search, "offset", list(additive), cold = TRUE)
+    changes <- lapply(c(4, if (is_thin(problem)) 0.5), function(shrinkage) {
+      effects <- additive_effects(holdout$train, survey$centre, shrinkage)
+      list(centre = survey$centre, effects = effects, shrinkage = shrinkage)
+    })
+    search <- try_settings(search, "offset", changes, cold = TRUE)
   }
   if (is_thin(problem) && model$dim[3] > 1) {
     # Only the first transformed slice, the tubes' mean, is left free.
@@ -239,7 +241,9 @@ fit_tuned_factors <- function(problem, search) {
   view <- problem$view
   survey <- problem$survey
   model <- search$model
-  if (!is.null(model$effects)) model$effects <- additive_effects(view, survey$centre)
+  if (!is.null(model$effects)) {
+    model$effects <- additive_effects(view, survey$centre, model$shrinkage)
+  }
   if (is.null(search$holdout)) {
     model <- train_briefly(model, view, survey$spread, problem$threads)$model
   }

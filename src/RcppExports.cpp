@@ -272,13 +272,13 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_additive_effects
-Rcpp::List core_additive_effects(const Rcpp::List& view, double centre, const std::vector<double>& shrinkage);
+Rcpp::List core_additive_effects(const Rcpp::List& view, double centre, double shrinkage);
 RcppExport SEXP _lowtensor_core_additive_effects(SEXP viewSEXP, SEXP centreSEXP, SEXP shrinkageSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type view(viewSEXP);
     Rcpp::traits::input_parameter< double >::type centre(centreSEXP);
-    Rcpp::traits::input_parameter< const std::vector<double>& >::type shrinkage(shrinkageSEXP);
+    Rcpp::traits::input_parameter< double >::type shrinkage(shrinkageSEXP);
     rcpp_result_gen = Rcpp::wrap(core_additive_effects(view, centre, shrinkage));
     return rcpp_result_gen;
 END_RCPP

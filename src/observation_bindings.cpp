@@ -182,7 +182,6 @@ std::vector<double> core_mean_and_spread(const Rcpp::NumericVector& values) {
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_additive_effects(const Rcpp::List& view, double centre,
-                                 const std::vector<double>& shrinkage) {
+Rcpp::List core_additive_effects(const Rcpp::List& view, double centre, double shrinkage) {
   return Rcpp::wrap(additive_effects(observed_of(view), centre, shrinkage));
 }

@@ -1,7 +1,6 @@
 #include "completion/observed.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <stdexcept>
 #include <tuple>
@@ -91,7 +90,7 @@ Cross tightest_cross(const Observed& observed, int mode) {
 }
 
 std::vector<std::vector<double>> additive_effects(const Observed& observed, double centre,
-                                                  const std::vector<double>& shrinkage) {
+                                                  double shrinkage) {
   constexpr int rounds = 4;
   std::vector<std::vector<double>> effects;
   std::vector<std::vector<double>> counts;
@@ -101,7 +100,6 @@ std::vector<std::vector<double>> additive_effects(const Observed& observed, doub
   }
   for (int step = 0; step < 3 * rounds; ++step) {
     const int mode = 2 - step % 3;
-    if (std::isinf(shrinkage[mode])) continue;
     std::vector<double> sums(observed.size(mode));
     std::fill(effects[mode].begin(), effects[mode].end(), 0.0);
     for (Index entry = 0; entry < observed.count; ++entry) {
@@ -110,7 +108,7 @@ std::vector<std::vector<double>> additive_effects(const Observed& observed, doub
           effects[1][observed.col(entry)] - effects[2][observed.depth(entry)];
     }
     for (Index slice = 0; slice < observed.size(mode); ++slice) {
-      effects[mode][slice] = sums[slice] / std::max(counts[mode][slice] + shrinkage[mode], 1.0);
+      effects[mode][slice] = sums[slice] / std::max(counts[mode][slice] + shrinkage, 1.0);
     }
   }
   return effects;

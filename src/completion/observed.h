@@ -65,8 +65,8 @@ Index find_entry(const Observed& observed, Index row, Index col, Index depth);
 Cross tightest_cross(const Observed& observed, int mode);
 
 // Additive effects of the slices of each mode, by backfitting. `shrinkage` is the number of zeros
-// that each slice's mean also takes in: infinity leaves a mode out.
+// that each slice's mean also takes in.
 std::vector<std::vector<double>> additive_effects(const Observed& observed, double centre,
-                                                  const std::vector<double>& shrinkage);
+                                                  double shrinkage);
 
 }  // namespace lowtensor
