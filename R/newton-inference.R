@@ -9,7 +9,8 @@ state_newton <- function(fit, variance) {
     model <- null_model(fit, fit$rank)
     names(model$scalars) <- fit$scalar_names
     return(c(model, list(
-      df = Inf, n = 0, sigma = NA_real_, status = "warming up", reason = "There are no observations."
+      df = Inf, n = 0, sigma = NA_real_, status = "warming up",
+      reason = "There are no observations."
     )))
   }
   fit$state$points[c("rival", if (!variance) "guard")] <- NULL
@@ -61,9 +62,12 @@ interval_doubt <- function(point, fit, searching) {
     )
   } else if (point$used < needed) {
     paste0(
-      "Intervals for ", format_count(parameters), " parameters need at least ", format_count(needed),
-      " observations", if (!is_supported(point)) ", while a component cannot be told from noise", "."
+      "Intervals for ", format_count(parameters), " parameters need at least ",
+      format_count(needed), " observations",
+      if (!is_supported(point)) ", while a component cannot be told from noise", "."
     )
+  } else if (fit$family != "gaussian" && point$sums$deviance < 0.01 * point$sums$count) {
+    "The responses hardly vary, or the classes are separated, so the estimate has no bound."
   } else if (isTRUE(point$stalled)) {
     "The fit has not converged on the observations so far: add data, or lower the rank."
   } else if (point$quality$curvature > 5 * most_curvature) {

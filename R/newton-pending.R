@@ -36,7 +36,8 @@ add_pending <- function(fit, lasting = TRUE) {
   if (!is.null(state$points)) state <- sum_pending(state, new_context(fit), lasting)
   if (!is.null(state$rows) && lasting) {
     small <- length(state$pending) > 4 && !"source" %in% join_field(state$pending, "kind")
-    state$rows <- c(state$rows, if (small) list(bind_blocks(state$pending, fit$dim)) else state$pending)
+    if (small) state$pending <- list(bind_blocks(state$pending, fit$dim))
+    state$rows <- c(state$rows, state$pending)
   }
   state[c("pending", "waiting")] <- list(list(), 0)
   fit$state <- state

@@ -40,7 +40,9 @@ dispersion_of <- function(point, context) {
 ridge_of <- function(point, context) {
   parameters <- count_parameters(point$model)
   dispersion <- dispersion_of(point, context)
-  prior <- parameters * min(dispersion / context$frame$variance, 1)
+  # On the scale of a link, the responses do not bound that variance, so the model's own is used.
+  variance <- max(context$frame$variance, if (context$family != "gaussian") sum(point$model$core^2))
+  prior <- parameters * min(dispersion / variance, 1)
   max(prior * min(3 * parameters / point$sums$count, 1), dispersion * point$model$precision)
 }
 

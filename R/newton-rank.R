@@ -40,6 +40,8 @@ tune_ridge <- function(past, point) {
     most <- past$count / past$context$frame$variance
     size <- penalty_of(point$model, past$context)$size
     tuned$model$precision <- min(2 * point$quality$effective / size, 10 * most)
+    # A link has least information along the coefficient, so a prior would shrink a clear one much.
+    if (past$context$family != "gaussian" && is_sound(point)) tuned$model$precision <- NULL
     change <- ridge_of(tuned, past$context) / point$ridge
     lost <- max(change, 1) * (1 - point$quality$effective / point$quality$free)
     if (abs(log(change)) < 0.4 || lost < 0.005) break
@@ -59,7 +61,7 @@ noise_gain <- function(rank, higher, dim) {
   (sum(sqrt(dim - rank)[raised]) + sqrt(prod(rank[!raised]) - 1))^2 + prod(higher) - prod(rank) + 9
 }
 
-#' What a fit of higher rank gains, over `noise_gain()` for the parameters that the ridge leaves free
+#' What a fit of higher rank gains, over `noise_gain()` for what the ridge leaves free
 #' @param higher,lower Appraised points.
 #' @param context A context.
 #' @noRd

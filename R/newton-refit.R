@@ -162,7 +162,8 @@ take_detour <- function(past, best) {
   rank <- dim(best$model$core)
   gain <- penalised_deviance(best, best$ridge) - penalised_deviance(higher, best$ridge)
   # If the extra component is real, it may be a better choice than any of the others.
-  real <- gain > ranking_noise(best, past$context) * noise_gain(rank, dim(higher$model$core), past$context$dim)
+  level <- noise_gain(rank, dim(higher$model$core), past$context$dim)
+  real <- gain > level * ranking_noise(best, past$context)
   for (place in if (real) utils::head((max(rank) + 1):1, 3) else max(rank) + 1) {
     best <- try_start(past, best, drop_component(higher$model, rank, place))
   }

@@ -1,5 +1,5 @@
 # Tracks that run beside the main one. Under automatic rank a `guard` is one rank higher. A `rival`
-# searches afresh for components that the highest track has not found: old sums hold a weak component
+# searches afresh for components that the highest track has missed: old sums hold a weak component
 # in place, so a track cannot turn to one that emerges later. Neither disturbs the intervals.
 
 #' Start a rival if the residual tensor hints at a missed component, and judge one that has settled
@@ -43,7 +43,9 @@ rerank_tracks <- function(points, context, n) {
   current <- identical(dim(main$model$core), dim(points$main$model$core))
   if (current && !identical(wanted, dim(points$guard$model$core))) {
     room <- any(wanted > dim(main$model$core)) && context$kind == "dense"
-    points$guard <- if (room) new_search(resize_model(main, context, wanted)$model, main, context, n)
+    points$guard <- if (room) {
+      new_search(resize_model(main, context, wanted)$model, main, context, n)
+    }
     points$rival <- NULL
   }
   points

@@ -59,10 +59,12 @@ refit_past <- function(fit, rough = FALSE) {
   rank <- if (is.null(warm)) first_rank(fit) else dim(warm$core)
   past$costly <- past$costly || rough
   # Each refit of moments starts from the one before, so few of them need try other starts.
-  thorough <- !past$costly && (!is.null(state$rows) || past$count == grid_count(past$count, 2, FALSE))
+  thorough <- !past$costly &&
+    (!is.null(state$rows) || past$count == grid_count(past$count, 2, FALSE))
   main <- fit_rank(past, warm, null_model(fit), rank, thorough)
   if (thorough && !fit$automatic) main <- take_detour(past, main)
-  fit$state$points <- Filter(length, if (fit$automatic) choose_rank(past, main) else list(main = main))
+  points <- if (fit$automatic) choose_rank(past, main) else list(main = main)
+  fit$state$points <- Filter(length, points)
   fit
 }
 

@@ -23,7 +23,8 @@ new_track <- function(point, context, n) {
     model <- resize_model(point, context, dim(model$core), point$quality$supported)$model
   }
   size <- if (any(point$quality$supported > 0)) 4 * count_parameters(model) else 0
-  new_block(model, list(shown = point, supported = point$quality$supported), context, n, max(size, point$used))
+  search <- list(shown = point, supported = point$quality$supported)
+  new_block(model, search, context, n, max(size, point$used))
 }
 
 #' A track at the start of a block of its search

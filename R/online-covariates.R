@@ -102,7 +102,8 @@ scalar_matrix <- function(covariates, fit, count) {
   if (is.null(covariates) && (length(design) == 0 || count == 0)) {
     return(matrix(1, length(fit$scalar_names), count))
   }
-  if (is.data.frame(covariates) && length(design) > 0 && all(names(design) %in% names(covariates))) {
+  named <- length(design) > 0 && all(names(design) %in% names(covariates))
+  if (named && is.data.frame(covariates)) {
     covariates <- as.list(covariates)[names(covariates) %in% names(design)]
   }
   columns <- covariate_columns(covariates, count)
@@ -110,7 +111,8 @@ scalar_matrix <- function(covariates, fit, count) {
     abort_covariates(columns, design)
   }
   if (!is.null(names(columns))) columns <- columns[names(design)]
-  rows <- Map(encode_covariate, columns, names(design), design, indicated_levels(design, fit$intercept))
+  shown <- indicated_levels(design, fit$intercept)
+  rows <- Map(encode_covariate, columns, names(design), design, shown)
   scalars <- do.call(rbind, c(list(matrix(1, fit$intercept, count)), unname(rows)))
   if (nrow(scalars) != length(fit$scalar_names)) abort_damaged("design")
   scalars

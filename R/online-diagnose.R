@@ -7,8 +7,8 @@
 #'   * `store`: how the past is held, as `"rows"`, `"moments"`, `"linearised"` or (for SGD)
 #'     `"average"`; and `held`, the number of raw observations in the fit.
 #'   * `n`, the observations added, and `discarded`, those that do not count towards precision.
-#'   * `error`: the root mean square of the recent one-step-ahead residuals, each from a fit that had
-#'     not seen its observation; and `baseline`, the standard deviation of the same responses.
+#'   * `error`: the root mean square of the recent one-step-ahead residuals, each from a fit that
+#'     had not seen its observation; and `baseline`, the standard deviation of the same responses.
 #'   * `strength`: the Wald statistic of the weakest component, over what fitting noise would give.
 #'     Under 1.5 it cannot be told from noise.
 #'   * `lack_of_fit`: the same ratio for the best component that the rank leaves out. Above 1.5 the
@@ -24,7 +24,7 @@
 #' data <- simulate_tucker(c(6, 5, 4), rank = 2, n = 1000)
 #' diagnose(online_tucker(data$x, data$y, rank = 1))
 #' @export
-diagnose.online_tucker <- function(x, ...) {
+diagnose.online_tucker <- function(x, ...) { # nolint: object_name_linter.
   check_no_dots(...)
   state <- inference_state(x, variance = FALSE)
   report <- list(

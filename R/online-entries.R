@@ -9,7 +9,7 @@
 #' The model has an intercept by default, which `predict()` includes and `coef()` does not. Give
 #' `intercept = FALSE` if the array itself is the mean of the responses.
 #'
-#' @param index Matrix or data frame of positions or labels, with one row for each observation and one
+#' @param index Matrix or data frame of positions or labels, with a row for each observation and a
 #'   column for each mode; or a vector, for one observation. An entry may come many times.
 #' @param dim Whole numbers: the shape of the array, of order 2 or more.
 #' @param dimnames List of labels for each mode, or `NULL`.

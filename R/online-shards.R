@@ -13,9 +13,8 @@ fold_shards <- function(block, total, fold, ...) {
   if (workers < 2) {
     return(fold_chunks(block, total, fold, ...))
   }
-  shards <- lapply(split(seq_len(count), ceiling(seq_len(count) * workers / count)), function(rows) {
-    subset_block(block, rows)
-  })
+  rows <- split(seq_len(count), ceiling(seq_len(count) * workers / count))
+  shards <- lapply(rows, subset_block, block = block)
   parts <- map_workers(
     shards, fold_shard, 1L, empty_total(total), fold, ...,
     user_function = block$x$read

@@ -109,7 +109,8 @@ name_items <- function(source, places) {
 read_chunk <- function(block, allow_missing = FALSE) {
   source <- block$x
   places <- block$items
-  chunk <- dense_block(read_items(source, places), source, paste0("read(", name_items(source, places), ")"))
+  call <- paste0("read(", name_items(source, places), ")")
+  chunk <- dense_block(read_items(source, places), source, call)
   if (length(chunk$items) != length(places)) {
     abort_input(
       "{.arg read} must give one array for each item, but gave {length(chunk$items)} for",

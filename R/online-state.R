@@ -54,7 +54,7 @@ inference_state <- function(fit, variance = TRUE) {
 #'   rows and is not yet precise enough to do without them, later updates start a search that does
 #'   not count the earlier observations.
 #' @export
-drop_observations.online_tucker <- function(fit, ...) {
+drop_observations.online_tucker <- function(fit, ...) { # nolint: object_name_linter.
   check_no_dots(...)
   check_online_fit(fit)
   fit <- method_of(fit)$forget(fit)

@@ -133,7 +133,9 @@ method_of <- function(fit) {
 #' @param na_action String: "error" or "skip".
 #' @noRd
 add_batch <- function(fit, x, y, covariates, cluster, batch_id, na_action) {
-  check_same_order(x, list(y = names(y), covariates = rownames(covariates), cluster = names(cluster)))
+  check_same_order(x, list(
+    y = names(y), covariates = rownames(covariates), cluster = names(cluster)
+  ))
   y <- check_response(y, fit$family, fit$outcomes)
   if (!is.null(batch_id)) {
     batch <- batch_record(batch_id, y)

@@ -68,8 +68,10 @@ update_rows <- function(fit, truth, draw, batch, targets) {
   work <- sprintf("update(), %s, rank 3, %d a call", paste(fit$dim, collapse = "x"), batch)
   seconds <- update_seconds(fit, data, if (batch == 1) 320 else 3)
   few <- draw(max(2e5 %/% prod(fit$dim), 3))
+  paper <- batch * paper_seconds(truth, few)
+  reading <- best_time(function() sum(data$x))
   rbind(
-    if (batch > 1) speed_row(work, "sum(x)", best_time(function() sum(data$x)), seconds, targets[1]),
-    speed_row(work, "Algorithm 3 in plain R", batch * paper_seconds(truth, few), seconds, targets[2])
+    if (batch > 1) speed_row(work, "sum(x)", reading, seconds, targets[1]),
+    speed_row(work, "Algorithm 3 in plain R", paper, seconds, targets[2])
   )
 }

@@ -30,7 +30,8 @@ compare <- function(name, data, n, tested) {
   fit <- online_tucker(array(x[, train], c(dim, n)), data$y[train])
   ours <- mean((predict(fit, array(x[, test], c(dim, tested))) - data$y[test])^2)
   ridge <- mean((ridge_predictions(x[, train], data$y[train], x[, test]) - data$y[test])^2)
-  data.frame(data = name, n, rank = paste(fit$rank, collapse = "x"), ours, ridge, ratio = ours / ridge)
+  rank <- paste(fit$rank, collapse = "x")
+  data.frame(data = name, n, rank, ours, ridge, ratio = ours / ridge)
 }
 
 air <- air_quality_case()
@@ -43,7 +44,8 @@ rows <- c(
 )
 fashion <- readRDS(shared_data("fashion_mnist_20000.rds"))
 pairs <- list(
-  c("T-shirt/top", "Shirt"), c("Pullover", "Coat"), c("Sneaker", "Ankle boot"), c("Trouser", "Dress")
+  c("T-shirt/top", "Shirt"), c("Pullover", "Coat"), c("Sneaker", "Ankle boot"),
+  c("Trouser", "Dress")
 )
 for (pair in pairs) {
   kept <- fashion$y %in% pair

@@ -5,7 +5,7 @@ load_reference("readings")
 options(lowtensor.threads = 1)
 set.seed(1)
 runs <- 30
-batch <- 500
+batch <- 100
 
 #' Least squares of a given rank, by Gauss-Newton steps from the truth in plain R
 #' @param products,sums Matrix and vector: the centred X'X and X'y.
@@ -40,7 +40,9 @@ study <- function(design, x, n, control = tucker_control()) {
     signal <- drop(c(truth$coefficient) %*% x)
     y <- matrix(signal + rnorm(n, sd = sd(signal) / 10), batch)
     fit <- online_tucker(batches[[1]], y[, 1], 2, control = control)
-    for (i in seq_len(ncol(y))[-1]) fit <- update(fit, batches[[(i - 1) %% length(batches) + 1]], y[, i])
+    for (i in seq_len(ncol(y))[-1]) {
+      fit <- update(fit, batches[[(i - 1) %% length(batches) + 1]], y[, i])
+    }
     offline <- offline_fit(products, x %*% rowSums(matrix(y, ncol(x))), truth)
     map <- entry_map(fit)
     report <- diagnose(fit)

@@ -51,22 +51,20 @@ tensorly_row <- function(python) {
 
 #' The row for two workers on a source that takes 2 ms to give each array
 workers_row <- function() {
-  read_one <- function(item) {
-    Sys.sleep(0.002)
-    sin((1:120 + 120 * item)^2)
+  read <- function(items) {
+    Sys.sleep(0.002 * length(items))
+    array(sin(outer(1:120, 120 * items, "+")^2), c(6, 5, 4, length(items)))
   }
-  read <- function(items) array(vapply(items, read_one, numeric(120)), c(6, 5, 4, length(items)))
-  environment(read) <- environment(read_one) <- list2env(list(), parent = globalenv())
-  assign("read_one", read_one, environment(read))
-  draw <- function(n) simulate_tucker(c(6, 5, 4), 1, n, coefficient = array(1, c(6, 5, 4)))
-  first <- draw(20000)
+  environment(read) <- globalenv()
+  first <- simulate_tucker(n = 20000, coefficient = array(1, c(6, 5, 4)))
   fit <- online_tucker(first$x, first$y, 1, control = tucker_control(memory = 0, threads = 1))
   y <- colSums(sin(outer(1:120, 120 * 1:4000, "+")^2)) + rnorm(4000)
   add <- function() update(fit, tensor_source(1:4000, read), y)
   serial <- best_time(add)
   old <- future::plan(future::multisession, workers = 2)
   on.exit(future::plan(old))
-  speed_row("update() from a slow source, two workers", "one process", serial, best_time(add, 6), 1.6)
+  shared <- best_time(add, budget = 8)
+  speed_row("update() from a slow source, two workers", "one process", serial, shared, 1.6)
 }
 
 python <- Sys.getenv("LOWTENSOR_PYTHON")

@@ -13,9 +13,14 @@ fits <- list(
   moments = fit_to(600),
   clustered = fit_to(600, 1, cluster = 1:600 %/% 10),
   linearised = fit_to(600, 1, control = no_memory()),
-  searching = update(drop_observations(fit_to(5, 1, control = no_memory())), data$x[, , 1], data$y[1]),
+  searching = update(
+    drop_observations(fit_to(5, 1, control = no_memory())),
+    data$x[, , 1], data$y[1]
+  ),
   entries = online_tucker(data$entries, data$values, 1, intercept = FALSE),
   sgd = fit_to(2000, 1, method = "sgd")
 )
-saved <- lapply(fits, function(fit) list(fit = fit, map = entry_map(fit)[c("estimate", "conf.low")]))
+saved <- lapply(fits, function(fit) {
+  list(fit = fit, map = entry_map(fit)[c("estimate", "conf.low")])
+})
 saveRDS(saved, "tests/testthat/fixtures/online-format-1.rds", compress = "xz")

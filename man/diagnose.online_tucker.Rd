@@ -18,8 +18,8 @@ A list that prints as a short report. Measures that a fit cannot give are \code{
 \item \code{store}: how the past is held, as \code{"rows"}, \code{"moments"}, \code{"linearised"} or (for SGD)
 \code{"average"}; and \code{held}, the number of raw observations in the fit.
 \item \code{n}, the observations added, and \code{discarded}, those that do not count towards precision.
-\item \code{error}: the root mean square of the recent one-step-ahead residuals, each from a fit that had
-not seen its observation; and \code{baseline}, the standard deviation of the same responses.
+\item \code{error}: the root mean square of the recent one-step-ahead residuals, each from a fit that
+had not seen its observation; and \code{baseline}, the standard deviation of the same responses.
 \item \code{strength}: the Wald statistic of the weakest component, over what fitting noise would give.
 Under 1.5 it cannot be told from noise.
 \item \code{lack_of_fit}: the same ratio for the best component that the rank leaves out. Above 1.5 the

@@ -7,7 +7,7 @@
 tensor_entries(index, dim, dimnames = NULL)
 }
 \arguments{
-\item{index}{Matrix or data frame of positions or labels, with one row for each observation and one
+\item{index}{Matrix or data frame of positions or labels, with a row for each observation and a
 column for each mode; or a vector, for one observation. An entry may come many times.}
 
 \item{dim}{Whole numbers: the shape of the array, of order 2 or more.}

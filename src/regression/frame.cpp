@@ -8,7 +8,7 @@ namespace lowtensor {
 namespace {
 
 constexpr double least_shrinkage = 0.02;  // of a correlation matrix, towards the identity
-constexpr double usual_tail_ratio = 3;  // of one slice's kurtosis to another's
+constexpr double usual_tail_ratio = 3;    // of one slice's kurtosis to another's
 
 std::vector<double> slice_sums(const Tensor& x, Index mode) {
   const Index before = volume(x.dim, 0, mode);
@@ -71,9 +71,9 @@ std::vector<std::vector<double>> standardise_slices(Tensor& x, const Shape& dim)
   return scales;
 }
 
-// For each mode and slice of standardised arrays, how far its kurtosis is above that of most slices.
-// A slice that is nearly always constant, such as the edge of an image, will show far larger values
-// than its variance suggests.
+// For each mode and slice of standardised arrays, how far its kurtosis is above that of most
+// slices. A slice that is nearly always constant, such as the edge of an image, will show far
+// larger values than its variance suggests.
 std::vector<std::vector<double>> excess_tails(const Tensor& x, const Shape& dim) {
   const Index entries = volume(dim);
   Tensor powers(dim);
@@ -84,7 +84,8 @@ std::vector<std::vector<double>> excess_tails(const Tensor& x, const Shape& dim)
   for (Index k = 0; k < order_of(dim); ++k) {
     std::vector<double> sums = slice_sums(powers, k);
     std::vector<double> live;
-    std::copy_if(sums.begin(), sums.end(), std::back_inserter(live), [](double s) { return s > 0; });
+    std::copy_if(sums.begin(), sums.end(), std::back_inserter(live),
+                 [](double s) { return s > 0; });
     std::sort(live.begin(), live.end());
     const double usual = live.empty() ? 1 : usual_tail_ratio * live[live.size() / 4];
     for (double& sum : sums) sum = std::max(sum / usual, 1.0);
@@ -94,7 +95,8 @@ std::vector<std::vector<double>> excess_tails(const Tensor& x, const Shape& dim)
 }
 
 // The Cholesky factor of a mode's shrunken covariance, scaled to a mean variance of one.
-Matrix<double> mode_root(const Tensor& x, Index mode, const std::vector<double>& tails, int threads) {
+Matrix<double> mode_root(const Tensor& x, Index mode, const std::vector<double>& tails,
+                         int threads) {
   Matrix<double> covariance = unfolding_gram(x, mode, threads);
   const auto length = static_cast<double>(x.dim[mode]);
   double trace = 0;

@@ -10,7 +10,8 @@ reference_offline <- function(x, y, start, family = stats::gaussian(), covariate
     for (k in seq_along(dim)) {
       others <- reference_kronecker(factors[-k]) %*% t(reference_unfold(core, k))
       places <- reference_unfold(array(seq_len(prod(dim)), dim), k)
-      design <- do.call(cbind, lapply(seq_len(dim[k]), function(i) crossprod(x[places[i, ], ], others)))
+      slices <- lapply(seq_len(dim[k]), function(i) crossprod(x[places[i, ], ], others))
+      design <- do.call(cbind, slices)
       solved <- stats::glm.fit(cbind(scalars, design), y, family = family)$coefficients
       factors[[k]] <- t(matrix(solved[-seq_len(ncol(scalars))], ncol = dim[k]))
     }
@@ -18,7 +19,8 @@ reference_offline <- function(x, y, start, family = stats::gaussian(), covariate
     solved <- stats::glm.fit(cbind(scalars, design), y, family = family)$coefficients
     core[] <- solved[-seq_len(ncol(scalars))]
   }
-  list(coefficient = reference_expand(core, factors), scalars = unname(solved[seq_len(ncol(scalars))]))
+  scalars <- unname(solved[seq_len(ncol(scalars))])
+  list(coefficient = reference_expand(core, factors), scalars = scalars)
 }
 
 # Feeds a stream to a fit in batches that end at the given counts.

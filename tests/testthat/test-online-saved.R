@@ -2,7 +2,8 @@ set.seed(1)
 data <- simulate_tucker(c(5, 4, 3), 2, 1600)
 fit_to <- function(n, ...) online_tucker(data$x[, , , 1:n], data$y[1:n], ...)
 fits <- list(
-  rows = fit_to(300, 2), moments = fit_to(1200), linearised = fit_to(1200, 2, control = no_memory()),
+  rows = fit_to(300, 2), moments = fit_to(1200),
+  linearised = fit_to(1200, 2, control = no_memory()),
   searching = update(fit_to(20, control = no_memory()), data$x[, , , 1:120], data$y[1:120])
 )
 later <- take(data, 1201:1600)

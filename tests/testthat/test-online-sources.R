@@ -1,6 +1,7 @@
 set.seed(1)
 data <- simulate_tucker(c(6, 5, 4), 2, 1200)
-read_block_of <- local(function(i) x[, , , i, drop = FALSE], list2env(data["x"], parent = baseenv()))
+read_block_of <- function(i) x[, , , i, drop = FALSE]
+environment(read_block_of) <- list2env(data["x"], parent = baseenv())
 
 test_that("a source gives the fit that its array gives, whatever its reader takes", {
   arrays <- asplit(data$x, 4)
@@ -65,8 +66,8 @@ test_that("workers read their own shards, and agree with the serial fit", {
   expect_length(setdiff(scan(log, quiet = TRUE), Sys.getpid()), 2)
   expect_lt(largest_gap(fit_to(data$x), fit_to(tensor_source(1:1200, read))), 1e-6)
   add <- function(last) update(fit, tensor_source(c(1:9, last), read), 1:10, cluster = 1:10)
-  expect_refused(update(fit_to(data$x), tensor_source(c(1:9, -1), read), 1:10, cluster = 1:10), "unreadable")
   fit <- fit_to(data$x)
+  expect_refused(add(-1), "unreadable")
   expect_refused(suppressWarnings(add(0)), "worker")
   expect_equal(nobs(fit), 1200)
 })

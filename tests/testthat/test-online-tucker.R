@@ -34,9 +34,23 @@ test_that("the binomial and poisson families give their maximum likelihood", {
     fit <- online_tucker(data$x, data$y, 2, family = family)
     offline <- reference_offline(data$x, data$y, data, family, sweeps = 8)
     expect_lt(max(abs(coef(fit) - offline$coefficient) / entry_map(fit)$std.error), 0.3)
-    small <- fit_in_batches(data$x, data$y, 1:24 * 100, rank = 2, family = family, control = no_memory())
+    small <- fit_in_batches(
+      data$x, data$y, 1:24 * 100,
+      rank = 2, family = family, control = no_memory()
+    )
     expect_gt(entry_coverage(small, data$coefficient), 0.8)
   }
+})
+
+test_that("the ridge does not hold back a strong logistic effect", {
+  set.seed(14)
+  data <- simulate_tucker(c(5, 4), 1, 2000, signal = 6, family = "binomial")
+  offline <- suppressWarnings(reference_offline(data$x, data$y, data, binomial()))$coefficient
+  for (rank in list(1, NULL)) {
+    fit <- online_tucker(data$x, data$y, rank, family = binomial())
+    expect_lt(relative_error(coef(fit), offline), 0.01)
+  }
+  expect_match(diagnose(online_tucker(data$x, 0 * data$y, family = binomial))$reason, "hardly vary")
 })
 
 test_that("separable classes give a finite fit", {
@@ -115,7 +129,7 @@ test_that("degenerate data gives a fit, with no claim that it cannot back", {
   set.seed(10)
   data <- simulate_tucker(c(4, 3, 2), 1, 500)
   constant <- online_tucker(data$x, rep(3, 500))
-  expect_equal(c(coef(constant), coef(constant, "covariates")), c(numeric(24), 3), ignore_attr = TRUE)
+  expect_equal(unname(c(coef(constant), coef(constant, "covariates"))), c(numeric(24), 3))
   blank <- online_tucker(0 * data$x, data$y, 2)
   expect_equal(c(coef(blank)), numeric(24))
   expect_true(all(is.na(entry_map(blank)$conf.low)))
@@ -158,6 +172,7 @@ test_that("a forked child gives the same fit", {
   set.seed(13)
   data <- simulate_tucker(c(8, 7, 6), 2, 500)
   here <- coef(online_tucker(data$x, data$y, 2))
-  forked <- parallel::mclapply(1:2, function(i) coef(online_tucker(data$x, data$y, 2)), mc.cores = 2)
+  fit_here <- function(i) coef(online_tucker(data$x, data$y, 2))
+  forked <- parallel::mclapply(1:2, fit_here, mc.cores = 2)
   expect_equal(forked[[2]], here)
 })
