@@ -11,9 +11,7 @@ tune_factors <- function(problem, holdout) {
   if (is.null(holdout)) {
     return(search)
   }
-  steps <- list(
-    tune_penalty, tune_rank, try_bare_model, tune_smoothness, tune_basis, tune_slice_weights
-  )
+  steps <- list(tune_penalty, tune_rank, try_bare_model, tune_smoothness, tune_basis)
   if (is_rough_tuning_enough(problem, holdout)) steps <- steps[1:3]
   for (step in steps) search <- step(search)
   search
@@ -196,21 +194,26 @@ tune_slice_weights <- function(search) {
   try_settings(search, "slice weights", list(change))
 }
 
-#' Try the transform along the tubes' principal axes
+#' Try slice weights, under the transform so far and under the tubes' principal axes
+#'
+#' The principal axes gain most once they have weights, so the two are compared only then.
 #' @param search List from `tune_factors()`.
 #' @noRd
 tune_basis <- function(search) {
   length <- search$model$dim[3]
   chosen <- search$problem$control$transform
   train <- search$holdout$train
-  suits <- length %in% 2:256 && length(train$values) > 10 * length^2 &&
+  forced <- identical(chosen, "learnt")
+  suits <- is.null(chosen) && length %in% 2:256 && length(train$values) > 10 * length^2 &&
     model_rank(search$model) > 0 && !is_thin(search$problem)
-  if (!identical(chosen, "learnt") && !(is.null(chosen) && suits)) {
+  search <- tune_slice_weights(search)
+  if (!forced && !suits) {
     return(search)
   }
-  if (!is.null(chosen)) search$error <- Inf
-  change <- list(transform = learn_transform(search$model, train))
-  try_settings(search, "transform", list(change), cold = TRUE)
+  change <- list(transform = learn_transform(search$model, train), slice_weights = NULL)
+  learnt <- try_settings(replace(search, "error", Inf), "transform", list(change), cold = TRUE)
+  if (learnt$error < 1.5 * search$error) learnt <- tune_slice_weights(learnt)
+  if (forced || learnt$error < search$error) learnt else replace(search, "record", learnt["record"])
 }
 
 #' The principal axes of a sample of tubes from the cross, with the model's values in their gaps
