@@ -15,6 +15,8 @@ store_of <- function(state) {
 #' @noRd
 reach_event <- function(fit, rough) {
   fit <- add_pending(fit)
+  # R lets spent batches of huge arrays pile up, and the work to come would add to that peak.
+  if (row_bytes(fit) > 2^22) gc(verbose = FALSE)
   state <- fit$state
   n <- state$seen
   drift <- measure_drift(fit)
