@@ -12,11 +12,7 @@ new_frame <- function(blocks, fit) {
   shift <- if (fit$intercept) c(0, apply(scalars, 1, mean)[-1]) else numeric(nrow(scalars))
   scale <- sqrt(rowMeans((scalars - shift)^2))
   y <- join_field(blocks, "y")
-  offset <- fit$intercept * switch(fit$family,
-    gaussian = mean(y),
-    binomial = stats::qlogis((sum(y) + 0.5) / (length(y) + 1)),
-    poisson = log((sum(y) + 0.5) / length(y))
-  )
+  offset <- fit$intercept * families[[fit$family]]$offset(y)
   variance <- if (fit$family == "gaussian") mean((y - offset)^2) else 1
   c(array_frame(blocks, fit), list(
     scalar_shift = shift, scalar_scale = scale + (scale == 0), offset = offset,

@@ -170,13 +170,9 @@ check_response <- function(y, family, outcomes) {
     abort_argument("y", "a numeric vector", y)
   }
   y <- as.double(y)
-  odd <- switch(family,
-    gaussian = abs(y) > 1e70 & is.finite(y),
-    binomial = y != 0 & y != 1,
-    poisson = y < 0 | y != round(y)
-  )
+  odd <- !families[[family]]$valid(y)
   if (any(odd, na.rm = TRUE)) {
-    needed <- c(gaussian = "under 1e70 in size", binomial = "0 or 1", poisson = "counts")[[family]]
+    needed <- families[[family]]$needed
     at <- which(odd)[1]
     abort_input("For the {family} family {.arg y} must be {needed}, but y[{at}] is {y[at]}.")
   }

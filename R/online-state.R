@@ -22,7 +22,7 @@ check_online_fit <- function(fit, arg = deparse(substitute(fit))) {
   whole <- c(
     seal = is.double(fit$seal) && length(fit$seal) == length(sealed_fields),
     method = one_of(fit$method, c("newton", "sgd")), kind = one_of(fit$kind, c("dense", "entries")),
-    family = one_of(fit$family, c("gaussian", "binomial", "poisson")),
+    family = one_of(fit$family, names(families)),
     na_action = one_of(fit$na_action, c("error", "skip")), batches = is.character(fit$batches),
     design = is.list(fit$design), scalar_names = is.character(fit$scalar_names),
     clusters = is.null(fit$clusters) || is.double(fit$clusters)

@@ -32,7 +32,7 @@ predict.online_tucker <- function(object, x, covariates = NULL,
   if (interval == "prediction" && type == "link" && object$family != "gaussian") {
     abort_input("A prediction interval is for a response: use {.code type = \"response\"}.")
   }
-  inverse_link <- if (type == "link") identity else inverse_link_of(object$family)
+  inverse_link <- if (type == "link") identity else families[[object$family]]$mean
   if (interval == "none") {
     walk <- walk_observations(object, x, covariates, function(block) {
       inverse_link(linear_predictor(block, state))
@@ -54,17 +54,6 @@ predict.online_tucker <- function(object, x, covariates = NULL,
   with_reason(table, unlist(lapply(walk$parts, `[[`, "why"))[1])
 }
 
-#' The function from linear predictors to means
-#' @param family String: the family's name.
-#' @noRd
-inverse_link_of <- function(family) {
-  switch(family,
-    gaussian = identity,
-    binomial = stats::plogis,
-    poisson = exp
-  )
-}
-
 #' Intervals for new responses, spanning the guard fit's
 #' @param reading A reading of linear predictors.
 #' @param level Number: the confidence level.
@@ -73,36 +62,11 @@ inverse_link_of <- function(family) {
 #' @noRd
 prediction_ends <- function(reading, level, family, sigma) {
   quantile <- function(point, probability) {
-    mean <- point$estimate
-    variance <- point$variance
-    switch(family,
-      gaussian = mean + stats::qt(probability, reading$df) * sqrt(variance + sigma^2),
-      # The probit approximation to the mean of a logit-normal probability.
-      binomial = stats::qbinom(probability, 1, stats::plogis(mean / sqrt(1 + pi * variance / 8))),
-      poisson = count_quantile(probability, mean, variance)
-    )
+    families[[family]]$quantile(probability, point$estimate, point$variance, sigma, reading$df)
   }
   points <- c(list(reading), if (!is.null(reading$guard)) list(reading$guard))
   list(
     do.call(pmin, lapply(points, quantile, (1 - level) / 2)),
     do.call(pmax, lapply(points, quantile, (1 + level) / 2))
   )
-}
-
-#' Quantiles of a Poisson count whose log mean is normal
-#'
-#' They are those of the negative binomial with the same mean and variance. Where the mean is huge
-#' or vague that is slow and poor, and the mean's own quantile, plus a count's, stands in.
-#' @param probability Number.
-#' @param mean,variance Numeric vectors: those of the log mean.
-#' @noRd
-count_quantile <- function(probability, mean, variance) {
-  extreme <- exp(stats::qnorm(probability, mean, sqrt(variance)))
-  counts <- stats::qpois(probability, pmin(extreme, 1e300))
-  near <- which(variance < 0.25 & mean < 12)
-  counts[near] <- stats::qnbinom(
-    probability,
-    size = 1 / expm1(variance[near]), mu = exp(mean[near] + variance[near] / 2)
-  )
-  counts
 }

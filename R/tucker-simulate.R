@@ -34,7 +34,7 @@ simulate_tucker <- function(dim = base::dim(coefficient), rank = NULL, n, signal
   sigma <- check_number(sigma, min = 0)
   correlation <- check_number(correlation, -1, 1, open = TRUE)
   intercept <- check_number(intercept)
-  family <- family_name(family)
+  family <- families[[family_name(family)]]
   check_memory(8 * prod(dim) * (n * (1 + 2 * (correlation != 0)) + 1), "The simulated stream")
 
   truth <- if (is.null(coefficient)) {
@@ -47,11 +47,7 @@ simulate_tucker <- function(dim = base::dim(coefficient), rank = NULL, n, signal
   x <- draw_covariates(dim, n, correlation)
   predictor <- intercept + drop(crossprod(x, as.vector(truth$coefficient)))
   dim(x) <- c(dim, n)
-  y <- switch(family,
-    gaussian = predictor + sigma * stats::rnorm(n),
-    binomial = stats::rbinom(n, 1, stats::plogis(predictor)),
-    poisson = stats::rpois(n, exp(predictor))
-  )
+  y <- family$draw(family$mean(predictor), sigma)
   c(list(x = x, y = y), truth)
 }
 
