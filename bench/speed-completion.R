@@ -34,10 +34,14 @@ photo_rows <- function(name) {
   case <- hide_entries(photo, "cross", 0.13, 0.2)
   baseline <- system.time(parts <- reference_itcurtc(case$x, case$rows, case$cols, 35))[["elapsed"]]
   reference <- case_psnr(ifelse(is.na(case$x), reference_array(parts, 35), case$x), case$truth)
-  do.call(rbind, lapply(methods, function(method) {
-    seconds <- system.time(fit <- tubal_complete(case$x, 35, method))[["elapsed"]]
+  labels <- c("\"itcurtc\"", "\"factor\", tuned", "\"factor\", holdout = 0")
+  controls <- list(tubal_control(), tubal_control(), tubal_control(holdout = 0))
+  do.call(rbind, Map(labels, methods[c(1, 2, 2)], controls, f = function(label, method, control) {
+    seconds <- system.time(
+      fit <- tubal_complete(case$x, 35, method, control = control)
+    )[["elapsed"]]
     gain <- case_psnr(as.array(fit), case$truth) - reference
-    work <- sprintf("\"%s\", photograph %s, rank 35 (%+.2f dB)", method, format_size(photo), gain)
+    work <- sprintf("%s, photograph %s, rank 35 (%+.2f dB)", label, format_size(photo), gain)
     speed_row(work, "ITCURTC in plain R", baseline, seconds, 10)
   }))
 }
