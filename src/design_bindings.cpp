@@ -48,7 +48,8 @@ std::vector<Index> draw_offsets(Index height, Index width, double length,
            height * (cols[fibre % col_count] - 1 + fibre / col_count * width);
   };
   std::vector<Index> offsets;
-  offsets.reserve(static_cast<Index>(1.01 * (prob[0] * horizontal_cells + prob[1] * lateral_cells)));
+  offsets.reserve(
+      static_cast<Index>(1.01 * (prob[0] * horizontal_cells + prob[1] * lateral_cells)));
   for (Index a = horizontal_offset(), b = lateral_offset(); std::min(a, b) < PTRDIFF_MAX;) {
     offsets.push_back(std::min(a, b));
     if (a == offsets.back()) {

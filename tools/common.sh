@@ -97,5 +97,6 @@ install_variant() {
 
 # Runs the tests whose file names match $1 (default: all) on the installed package.
 run_tests() {
-  NOT_CRAN=true Rscript tools/run-tests.R "$@"
+  # Without the first variable, callr keeps mclapply() from seeing its children end.
+  PROCESSX_NOTIFY_OLD_SIGCHLD=true NOT_CRAN=true Rscript tools/run-tests.R "$@"
 }
