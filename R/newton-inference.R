@@ -20,6 +20,7 @@ state_newton <- function(fit, variance) {
   doubt <- interval_doubt(main, fit, searching = !is.null(points$main$search))
   backed <- variance && is.null(doubt)
   state <- describe_point(main, fit, context, backed, newton = TRUE)
+  if (backed) state$covariance <- state$covariance * one_pass_allowance(fit, main)^2
   guard <- if (backed) current_point(points$guard, context)
   if (!is.null(guard) && guard$used >= 2 * count_parameters(guard$model)) {
     state$guard <- describe_point(guard, fit, context, backed, newton = FALSE)
@@ -29,6 +30,21 @@ state_newton <- function(fit, variance) {
     df = if (context$clustered) max(count_clusters(main$sums) - 1, 1) else max(residual_df, 1),
     n = main$used, sigma = if (residual_df > 0) sqrt(main$sums$deviance / residual_df) else NA_real_
   ), if (is.null(doubt)) list(status = "ready") else doubt)
+}
+
+#' The factor by which standard errors grow, where one pass may have missed the best fit
+#'
+#' If the rank is only an approximation, the loss is nearly flat in some directions, and old sums
+#' hold the estimate back along them. A spurious component is flat too, but leaves no lack of fit.
+#' @param fit A fit.
+#' @param main Its present point.
+#' @noRd
+one_pass_allowance <- function(fit, main) {
+  flatness <- min((main$quality$misfit - low_misfit) / 0.5, 1)
+  if (store_of(fit$state) != "linearised" || fit$kind != "dense" || flatness <= 0) {
+    return(1)
+  }
+  1 + flatness * min(max(lack_of_fit(fit, main) - 1.5, 0), 1.5)
 }
 
 #' The point that stands for a track or a refit, after the step that its fresh observations ask for

@@ -106,3 +106,22 @@ prune_rank <- function(past, point) {
   }
   point
 }
+
+#' The strength of the best component that a fit's rank leaves out
+#' @param fit A fit with none pending.
+#' @param main Its present point.
+#' @noRd
+lack_of_fit <- function(fit, main) {
+  context <- new_context(fit)
+  rank <- higher_rank(main$model)
+  if (all(rank == dim(main$model$core))) {
+    return(0)
+  }
+  if (store_of(fit$state) == "linearised") {
+    return(if (fit$kind == "dense") resize_model(main, context, rank)$evidence else NA_real_)
+  }
+  past <- past_of(fit)
+  lower <- appraise(past, descend(past, main$model))
+  higher <- descend_higher(past, lower)
+  if (is.null(higher)) NA_real_ else gain_over_noise(appraise(past, higher), lower, context)
+}

@@ -65,16 +65,18 @@ summarise_runs <- function(runs) {
 }
 
 #' Real covariates and their responses, as a list of `x` and `y`
-#' @param name "air" for next-hour PM2.5 from three hours of readings, or "fashion" for T-shirts
-#'   and shirts at every other pixel.
-real_case <- function(name) {
+#' @param name "air" for next-hour PM2.5 from three hours of readings, or "fashion" for two
+#'   classes of images at every other pixel.
+#' @param classes Two whole numbers: those classes, by default T-shirts and shirts.
+real_case <- function(name, classes = c(1, 7)) {
   if (name == "air") {
     return(air_quality_case(lags = 3))
   }
   fashion <- readRDS(shared_data("fashion_mnist_20000.rds"))
-  kept <- which(as.integer(fashion$y) %in% c(1, 7))
+  kept <- which(as.integer(fashion$y) %in% classes)
   pixels <- seq(2, 28, by = 2)
-  list(x = fashion$x[pixels, pixels, kept] + 0, y = as.double(as.integer(fashion$y[kept]) == 7))
+  second <- as.integer(fashion$y[kept]) == classes[2]
+  list(x = fashion$x[pixels, pixels, kept] + 0, y = as.double(second))
 }
 
 #' A function that gives chosen observations of an array

@@ -88,3 +88,18 @@ test_that("a linearised fit finds a component that was too weak to see when it s
   expect_equal(coef(fit)[2, 2, 2], 0.15, tolerance = 0.2)
   expect_gt(entry_coverage(fit, truth), 0.85)
 })
+
+test_that("one pass widens intervals only where the rank is a poor approximation", {
+  set.seed(1)
+  allowance <- function(strengths, rank) {
+    data <- simulate_tucker(n = 8000, coefficient = diag(c(strengths, numeric(3))))
+    fit <- online_tucker(data$x[, , 1:200], data$y[1:200], rank, control = no_memory())
+    for (rows in split(201:8000, 201:8000 %/% 200)) {
+      fit <- update(fit, data$x[, , rows], data$y[rows])
+    }
+    one_pass_allowance(fit, fit$state$points$main)
+  }
+  expect_equal(allowance(c(1, 0, 0), 1), 1)
+  expect_lt(allowance(c(1, 0, 0), 2), 1.25)
+  expect_gt(allowance(c(1, 0.8, 0.6), 1), 2)
+})
