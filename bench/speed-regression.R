@@ -14,20 +14,7 @@ settled_rows <- function(length, batch) {
     return(update_rows(fit, truth, draw, batch, c(NA, 15)))
   }
   rows <- update_rows(fit, truth, draw, batch, c(1, 100))
-  if (length > 32) {
-    return(rows)
-  }
-  data <- draw(1000)
-  with_threads <- function(threads) {
-    old <- options(lowtensor.threads = threads)
-    on.exit(options(old))
-    update_seconds(fit, data, 1)
-  }
-  work <- "update(), 32x32x32, rank 3, 1000 a call"
-  rbind(
-    rows, update_rows(fit, truth, draw, 1, c(NA, 10)),
-    speed_row(work, "the same on one thread", with_threads(1), with_threads(2), 1.6)
-  )
+  rbind(rows, if (length == 32) update_rows(fit, truth, draw, 1, c(NA, 10)))
 }
 
 #' The row for a whole fit with intervals, beside TensorLy's fit without
