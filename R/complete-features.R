@@ -23,7 +23,9 @@ profile_fit <- function(fit, view, survey) {
   sizes <- abs(some$values - view_reader(fit, 0)(some$index))
   farthest <- ifelse(is_smooth(survey)[1:2], Inf, 1)
   list(
-    unit = max(survey$spread, .Machine$double.xmin), lowest = min(view$values),
+    unit = max(survey$spread, .Machine$double.xmin),
+    # Not the least value itself, which would outlast `drop_observations()`.
+    lowest = survey$centre - signif(survey$centre - min(view$values), 2),
     counts = slice_counts(view),
     slices = lapply(1:3, function(mode) group_sizes(sizes, some$index[, mode], view$dim[mode])),
     blocks = profile_blocks(some, sizes, survey$ordered, length(view$values) / length(sizes)),

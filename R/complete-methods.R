@@ -31,7 +31,7 @@
 #' * `nobs()`: the number of observed entries.
 #' * `drop_observations()`: the fit, for `fitted()` and `predict()` alone. The model's values at
 #'   the observed entries are still close to the data, and in an exact fit they equal it. Summaries
-#'   stay too, such as the mean and the smallest value.
+#'   stay too, such as the mean and the spread.
 #' @examples
 #' fit <- tubal_complete(tccs_sample(volcano, slices = 0.4, prob = 0.6), rank = 5)
 #' summary(fit)

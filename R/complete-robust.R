@@ -61,7 +61,28 @@ find_outliers <- function(model, problem, leniency = 1) {
   ends <- range(fitted)
   plausible <- view$values == within_bounds(view$values, ends + c(-1, 1) * diff(ends))
   doubtful <- which(outlying & plausible)
-  replace(outlying, doubtful[is_in_run(doubtful, residuals, problem)], FALSE)
+  outlying[doubtful[is_in_run(doubtful, residuals, problem)]] <- FALSE
+  outlying & !(plausible & is_usual_in_slice(outlying, residuals, view$index))
+}
+
+#' Is a residual no larger than usual, in a slice that the model misses as a whole?
+#'
+#' Once the Cauchy loss has given up a slice, nothing draws the fit back to it.
+#' @param outlying Logical vector, by entry: the suspects.
+#' @param residuals Numeric vector, by entry.
+#' @param index Integer matrix, entries x 3.
+#' @noRd
+is_usual_in_slice <- function(outlying, residuals, index) {
+  usual <- logical(length(outlying))
+  for (mode in 1:3) {
+    slice <- index[, mode]
+    counts <- tabulate(slice)
+    missed <- (tabulate(slice[outlying], length(counts)) > pmax(counts / 2, 10))[slice]
+    sizes <- abs(residuals[missed])
+    small <- sizes < 3 * stats::ave(sizes, slice[missed], FUN = typical_size)
+    usual[missed] <- usual[missed] | small
+  }
+  usual
 }
 
 #' Does the model miss four of an entry's six nearest neighbours along a mode as it misses it?

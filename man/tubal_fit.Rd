@@ -61,7 +61,7 @@ are labels too. \code{NULL} takes every gap, in the array's order.}
 \item \code{nobs()}: the number of observed entries.
 \item \code{drop_observations()}: the fit, for \code{fitted()} and \code{predict()} alone. The model's values at
 the observed entries are still close to the data, and in an exact fit they equal it. Summaries
-stay too, such as the mean and the smallest value.
+stay too, such as the mean and the spread.
 }
 }
 \description{

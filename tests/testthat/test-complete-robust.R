@@ -48,3 +48,13 @@ test_that("data too small or too flat to judge has no outliers", {
   expect_false(any(complete_unrefined(matrix(c(1:8, NA), 3), robust = TRUE)$outliers))
   expect_false(any(complete_unrefined(matrix(2, 9, 9), robust = TRUE)$outliers))
 })
+
+test_that("a slice that the model misses as a whole is not taken for outliers", {
+  set.seed(1)
+  truth <- simulate_tubal(c(20, 20, 4), 1)
+  x <- replace(truth, c(5, 82), 50)
+  x[, 5, ] <- x[, 5, ] + rnorm(80) / 4
+  model <- tubal_complete(truth, 1)$model
+  problem <- pose_problem(as_tensor(x), 1, NULL, NULL, tubal_control(), identity)
+  expect_equal(which(find_outliers(model, problem)), c(5, 82))
+})
