@@ -67,9 +67,10 @@ check_count <- function(x, min = 1, max = Inf, size = 1, arg = deparse(substitut
 
 #' Check a confidence level
 #' @param level Any object.
+#' @param arg String: the argument's name.
 #' @noRd
-check_level <- function(level) {
-  check_number(level, 0, 1, open = TRUE)
+check_level <- function(level, arg = deparse(substitute(level))) {
+  check_number(level, 0, 1, open = TRUE, arg = arg)
 }
 
 #' Check for one of some strings, as `match.arg()` does

@@ -112,10 +112,9 @@ count_groups <- function(view) {
 #' @param survey List from `survey_view()`.
 #' @noRd
 problems_of_fit <- function(fit, diagnosis, survey) {
-  counts <- unlist(survey$counts[1:2])
   # Under a penalty, the rank is only a bound: weak components are shrunk away.
   rank <- if (fit$exact || fit$method == "itcurtc") fit$rank else 1
-  thin <- sum(counts > 0 & counts < rank * survey$sizes[3])
+  thin <- count_thin_slices(survey, rank)
   c(
     if (thin > 0) {
       paste0(

@@ -160,11 +160,7 @@ fit_observations <- function(fit) {
 #' @noRd
 fit_values <- function(fit, index) {
   at <- view_index(index, fit$dim, fit$axes)
-  values <- if (is.null(fit$dense)) {
-    model_values(fit$model, at, fit$control$threads)
-  } else {
-    fit$dense[at]
-  }
+  values <- view_reader(fit, 0)(at)
   for (mode in which(lengths(fit$empty$unfilled) > 0)) {
     values[at[, mode] %in% fit$empty$unfilled[[mode]]] <- NA
   }

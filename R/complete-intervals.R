@@ -26,7 +26,7 @@ calibrate_intervals <- function(result, problem) {
   # A few equal values do not show that an array is constant.
   if (isTRUE(result$exact) && (survey$spread > 0 || length(problem$view$values) >= 30)) {
     # At the fewest samples that determine an array, gaps err by hundreds of times the residual.
-    margin <- 1000 * utils::tail(result$residuals, 1) + 1e-12 * (abs(survey$centre) + survey$spread)
+    margin <- 1000 * last_residual(result) + 1e-12 * (abs(survey$centre) + survey$spread)
     return(list(profile = list(counts = survey$counts), margin = margin))
   }
   if (is.null(holdout)) {

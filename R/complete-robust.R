@@ -149,7 +149,7 @@ residual_scales <- function(model, view, fitted, threads) {
   for (mode in 1:3) {
     for (lag in c(-1L, 1L)) {
       index <- view$index
-      index[, mode] <- pmin(pmax(index[, mode] + lag, 1L), view$dim[mode])
+      index[, mode] <- within_bounds(index[, mode] + lag, c(1L, view$dim[mode]))
       change <- change + abs(model_values(model, index, threads) - fitted)
     }
   }

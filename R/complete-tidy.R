@@ -26,7 +26,7 @@
 tidy.tubal_fit <- function(x, conf.int = TRUE, conf.level = 0.95, ...) { # nolint: object_name.
   check_no_dots(...)
   check_tubal_fit(x)
-  level <- check_number(conf.level, 0, 1, open = TRUE)
+  level <- check_level(conf.level)
   index <- list_entries(x, "missing")
   table <- entry_table(index, x$dimnames, estimate = fit_values(x, index))
   if (check_flag(conf.int)) {
@@ -62,7 +62,7 @@ augment.tubal_fit <- function(x, newdata = NULL, entries = c("observed", "missin
   }
   entries <- check_choice(entries)
   interval <- check_choice(interval)
-  level <- check_number(conf.level, 0, 1, open = TRUE)
+  level <- check_level(conf.level)
   index <- if (is.null(newdata)) list_entries(x, entries) else match_keys(newdata, x)
   keyed <- stats::complete.cases(index)
   index <- index[keyed, , drop = FALSE]

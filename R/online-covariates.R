@@ -30,7 +30,7 @@ covariate_columns <- function(covariates, count) {
 #' @param names Character vector.
 #' @noRd
 covariate_names <- function(names) {
-  names <- ifelse(is.na(names) | names == "", paste0("z", seq_along(names)), names)
+  names <- fill_names(names, paste0("z", seq_along(names)))
   if (anyDuplicated(names)) {
     abort_input("{.arg covariates} has two columns named {.val {names[duplicated(names)][1]}}.")
   }

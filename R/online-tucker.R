@@ -88,7 +88,7 @@ online_tucker <- function(x, y, rank = NULL, covariates = NULL, family = gaussia
     scalar_names = design_names(design, intercept), na_action = check_choice(na_action),
     n = 0, skipped = 0, clusters = if (!is.null(cluster)) numeric(), batches = character(),
     control = check_tucker_control(control, method),
-    track = if (!is.null(track)) check_track(track, layout$dim, layout$dimnames)
+    track = check_track(track, layout$dim, layout$dimnames)
   ))
   fit$state <- method_of(fit)$start(fit)
   add_batch(fit, x, y, covariates, cluster, batch_id, fit$na_action)
@@ -104,7 +104,7 @@ update.online_tucker <- function(object, x, y, covariates = NULL, ..., cluster =
   check_online_fit(object)
   if (missing(x) || missing(y)) abort_input("Both {.arg x} and {.arg y} are needed.")
   if (!is.null(na_action)) na_action <- check_choice(na_action, c("error", "skip"))
-  add_batch(object, x, y, covariates, cluster, batch_id, c(na_action, object$na_action)[1])
+  add_batch(object, x, y, covariates, cluster, batch_id, na_action %||% object$na_action)
 }
 
 #' The functions that make up a fit's method

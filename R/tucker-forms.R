@@ -214,7 +214,7 @@ tidy.linear_forms <- function(x, conf.int = TRUE, conf.level = 0.95,
                               horizon = NULL, ...) {
   # nolint end
   check_no_dots(...)
-  level <- check_number(conf.level, 0, 1, open = TRUE)
+  level <- check_level(conf.level)
   type <- check_choice(type)
   multiplier <- forms_multiplier(x, seq_along(x$names), level, type, horizon)
   keep_intervals(reading_table(x$reading, x$names, multiplier), conf.int)

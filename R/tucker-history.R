@@ -32,21 +32,18 @@ check_tracked <- function(fit) {
 }
 
 #' The count of observations at which a long batch must pause to be recorded
-#' @param fit A fit.
+#' @param fit A fit that tracks forms.
 #' @noRd
 next_checkpoint <- function(fit) {
-  if (is.null(fit$track)) {
-    return(Inf)
-  }
   grid <- ceiling(sum(fit$dim) * checkpoint_growth^(0:200))
   grid[grid > fit$n][1]
 }
 
 #' Record the tracked forms, unless the stream has grown by under 1% since they last were
-#' @param fit A fit.
+#' @param fit A fit that tracks forms.
 #' @noRd
 record_checkpoint <- function(fit) {
-  if (is.null(fit$track) || fit$n <= 1.01 * max(check_tracked(fit)$record[, "seen"], 0)) {
+  if (fit$n <= 1.01 * max(check_tracked(fit)$record[, "seen"], 0)) {
     return(fit)
   }
   record <- rbind(fit$track$record, current_record(fit))

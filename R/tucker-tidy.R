@@ -30,7 +30,7 @@ tidy.online_tucker <- function(x, component = c("all", "covariates", "entries"),
                                ...) {
   check_no_dots(...)
   component <- check_choice(component)
-  level <- check_number(conf.level, 0, 1, open = TRUE)
+  level <- check_level(conf.level)
   state <- inference_state(x)
   scalars <- tidy(scalar_forms(x, state), conf.level = level)
   table <- if (component == "covariates") scalars else tidy(map_entries(x, state, level, "none"))
